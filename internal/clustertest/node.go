@@ -30,9 +30,11 @@ import (
 )
 
 const (
-	// Container and Image are the node's names in Docker.
+	// Container is the running node's name in Docker.
 	Container = "streamjoin-node"
-	Image     = "streamjoin-node"
+
+	// Image is the node's image, for a test that needs a container of its own.
+	Image = "streamjoin-node"
 
 	// Superuser is the only HDFS user whom permissions do not bind.
 	Superuser = "hdfs"

@@ -21,6 +21,14 @@ func put(t *testing.T, node *clustertest.Node, name, text string) {
 	require.NoError(t, err, "%s", out)
 }
 
+// jobNumber finds only a job that ran on YARN: local mode names its jobs job_local....
+func jobNumber(t *testing.T, log string) string {
+	t.Helper()
+	match := regexp.MustCompile(`job_(\d+_\d+)`).FindStringSubmatch(log)
+	require.NotNil(t, match, log)
+	return match[1]
+}
+
 func TestClusterRunsStreamingJobOnYARN(t *testing.T) {
 	node := clustertest.Require(t)
 	dir := node.TempDir(t)
@@ -31,10 +39,7 @@ func TestClusterRunsStreamingJobOnYARN(t *testing.T) {
 	require.NoError(t, err, log)
 	assert.Equal(t, "a\t1\nb\t2\nc\t3\n", node.Hadoop(t, "fs", "-cat", dir+"/out/part-*"))
 
-	// Local mode names its jobs job_local..., and would give the same rows.
-	job := regexp.MustCompile(`job_\d+_\d+`).FindString(log)
-	require.NotEmpty(t, job, log)
-	records := node.Hadoop(t, "job", "-counter", job, "org.apache.hadoop.mapreduce.TaskCounter", "REDUCE_OUTPUT_RECORDS")
+	records := node.Hadoop(t, "job", "-counter", "job_"+jobNumber(t, log), "org.apache.hadoop.mapreduce.TaskCounter", "REDUCE_OUTPUT_RECORDS")
 	assert.Equal(t, "3\n", records)
 }
 
@@ -53,8 +58,11 @@ func TestClusterKillsTaskOverItsMemory(t *testing.T) {
 		"-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.job.maps=1",
 		"-input", dir+"/in", "-output", dir+"/out", "-mapper", "overspend", "-reducer", "NONE")
 	require.Error(t, err, log)
-	assert.Contains(t, log, "beyond the 'PHYSICAL' memory limit")
-	assert.Contains(t, log, "of 1 GB physical memory used")
+
+	// The client does not print why a task's last attempt failed; the job's master logs it.
+	why := node.Shell(t, "grep -h 'Diagnostics report' /data/logs/tasks/application_"+jobNumber(t, log)+"/*/syslog")
+	assert.Contains(t, why, "beyond the 'PHYSICAL' memory limit")
+	assert.Contains(t, why, "of 1 GB physical memory used")
 }
 
 func TestClusterLauncher(t *testing.T) {
