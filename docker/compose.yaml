@@ -12,6 +12,9 @@ services:
       # Taken from the environment when set there; the Dockerfile has the defaults.
       args: [GO_IMAGE, MAVEN_IMAGE, JAVA_IMAGE]
     init: true
+    # On a network of Compose's own, Docker relays name lookups, and on an offline machine each
+    # of Hadoop's reverse lookups then waits 10 s instead of failing at once.
+    network_mode: bridge
     # The node has no authentication: whoever reaches these ports can run programs on it.
     ports:
       - 127.0.0.1:8020:8020 # namenode

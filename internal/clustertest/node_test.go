@@ -59,7 +59,7 @@ func TestClusterKillsTaskOverItsMemory(t *testing.T) {
 		"-input", dir+"/in", "-output", dir+"/out", "-mapper", "overspend", "-reducer", "NONE")
 	require.Error(t, err, log)
 
-	// The client does not print why a task's last attempt failed; the job's master logs it.
+	// The client may exit before it prints why the last attempt failed; the job's master logs it.
 	why := node.Shell(t, "grep -h 'Diagnostics report' /data/logs/tasks/application_"+jobNumber(t, log)+"/*/syslog")
 	assert.Contains(t, why, "beyond the 'PHYSICAL' memory limit")
 	assert.Contains(t, why, "of 1 GB physical memory used")
