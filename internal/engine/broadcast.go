@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"context"
+
+	"streamjoin/internal/spill"
+)
+
+// cachedTable is the largest table whose lookups mostly hit a shared cache.
+const cachedTable = 16 << 20
+
+// CanBroadcast reports whether the collected sources fit in one table.
+func (e *Engine) CanBroadcast(held *spill.Buckets, streamed int) bool {
+	return e.tableSize(held, streamed) <= e.budget.tables
+}
+
+// ShouldBroadcast reports whether streaming this many bytes past one table is
+// likely to beat cutting them into buckets. One thread builds that table, and
+// its lookups miss the cache, so it pays only beside a larger source.
+func (e *Engine) ShouldBroadcast(held *spill.Buckets, streamed int, streamedBytes int64) bool {
+	size := e.tableSize(held, streamed)
+	return size <= e.budget.tables && (size <= cachedTable || size <= streamedBytes)
+}
+
+func (e *Engine) tableSize(held *spill.Buckets, streamed int) int64 {
+	return e.bucket(held, 0, held.Buckets).held(streamed).InTable(e.spec.Sources-1, e.Threads())
+}
+
+// Broadcast joins the collected sources with the one that feed supplies.
+func (e *Engine) Broadcast(ctx context.Context, held *spill.Buckets, streamed int, feed Feed) error {
+	b := e.bucket(held, 0, held.Buckets)
+	if err := e.fill(ctx, e.workers, b, streamed); err != nil {
+		return err
+	}
+	err := e.probe(ctx, e.workers, func(ctx context.Context, thread int, w *worker) error {
+		return e.drain(ctx, feed, thread, &w.prober, w.lane.EndPart)
+	})
+	if err != nil {
+		return err
+	}
+	return e.keyless(ctx, held)
+}
