@@ -85,7 +85,7 @@ func (r *row) name() *row { return r.oneOf(firstNames).text(" ").oneOf(lastNames
 
 func (r *row) phone() *row { return r.text("555-").number(1e7, 7) }
 
-func (r *row) amount() *row { return r.number(500, 1).text(".").number(100, 2) }
+func (r *row) amount() { r.number(500, 1).text(".").number(100, 2) }
 
 func (r *row) date() *row {
 	return r.text("202").number(6, 1).text("-").digits(1+r.rand.Uint64N(12), 2).text("-").digits(1+r.rand.Uint64N(28), 2)

@@ -10,6 +10,7 @@ import (
 const (
 	people    = 5_000_000
 	customers = 1_000_000
+	regulars  = 80_000
 	orders    = 8_000_000
 	invoices  = 4_000_000
 	pages     = 400_000
@@ -54,7 +55,7 @@ var (
 		r.person(child).next().person(2*parents + id%2)
 	})
 
-	// Taxonomy is a hierarchy in which a node has about nine ancestors, and one
+	// Taxonomy is a hierarchy in which a node has five to ten ancestors, and one
 	// node in 20 has a second parent.
 	Taxonomy = family("taxonomy", 1_000_000, func(r *row, id uint64) {
 		child := id + 1
@@ -87,6 +88,10 @@ var (
 		}
 		return r.count(customers) + r.below(8*customers)
 	})
+
+	// Regulars is a hundredth of the size of RegularOrders, which all refer to it.
+	Regulars      = csv("regulars", regulars, "customer name phone city", customer)
+	RegularOrders = ordersBy("regular-orders", func(r *row) uint64 { return r.below(regulars) })
 
 	// Calls and Tickets each have about three rows for a customer.
 	Calls = csv("calls", 3*customers, "customer called agent", func(r *row, _ uint64) {

@@ -49,3 +49,15 @@ func find(path, pattern string) string {
 	}
 	return ""
 }
+
+// Size returns the bytes in a file or in a directory's files, and 0 if there are none.
+func Size(path string) (bytes int64) {
+	parts, _ := os.ReadDir(path)
+	for _, part := range parts {
+		bytes += Size(filepath.Join(path, part.Name()))
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return info.Size()
+	}
+	return bytes
+}
