@@ -99,9 +99,9 @@ func (c *Client) pathError(op, name string, err error) error {
 // explainDenial recovers the namenode's reason, which the library drops.
 // HDFS also denies a path that leads through a file.
 func (c *Client) explainDenial(abs string) error {
-	found, info := c.nearest(abs)
+	found, info, err := c.nearest(abs)
 	switch {
-	case info == nil:
+	case err != nil:
 		return fmt.Errorf("%w for user %s", fs.ErrPermission, c.user)
 	case found != abs && !info.IsDir():
 		return fmt.Errorf("%w: %s", syscall.ENOTDIR, found)
@@ -110,9 +110,9 @@ func (c *Client) explainDenial(abs string) error {
 		fs.ErrPermission, c.user, found, info.Mode(), info.Owner(), info.OwnerGroup())
 }
 
-// nearest returns abs or its closest ancestor that can be seen, if any can.
-func (c *Client) nearest(abs string) (found string, info *hdfs.FileInfo) {
-	_ = c.once(c.ctx, func(s *session) error {
+// nearest returns abs or its closest ancestor that the user can see.
+func (c *Client) nearest(abs string) (found string, info *hdfs.FileInfo, err error) {
+	err = c.once(c.ctx, func(s *session) error {
 		for found = abs; ; found = path.Dir(found) {
 			seen, err := s.Stat(found)
 			info, _ = seen.(*hdfs.FileInfo)
@@ -121,7 +121,7 @@ func (c *Client) nearest(abs string) (found string, info *hdfs.FileInfo) {
 			}
 		}
 	})
-	return found, info
+	return found, info, err
 }
 
 // interrupted prefers the end of ctx to the socket errors that follow from it.

@@ -66,7 +66,7 @@ func checkReplace(old fs.FileInfo, overwrite bool) error {
 		return nil
 	case old.IsDir():
 		return syscall.EISDIR
-	case !overwrite:
+	case !overwrite && !isSpecial(old): // writing to a device replaces nothing
 		return fs.ErrExist
 	}
 	return nil
