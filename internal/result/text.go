@@ -1,0 +1,142 @@
+package result
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"streamjoin/internal/delimited"
+	"streamjoin/internal/ordered"
+	"streamjoin/internal/slab"
+	"streamjoin/join"
+)
+
+var errFewFields = errors.New("a shuffled row has fewer fields than its mapper announced; the shuffle is damaged")
+
+// A Count is the number of rows that all threads have written.
+type Count struct {
+	atomic.Int64
+	Limit int64 // after which no more are wanted; 0 for none
+}
+
+// Wrote counts n more rows, and returns [join.ErrEnough] once past the limit.
+func (c *Count) Wrote(n int) error {
+	if total := c.Add(int64(n)); c.Limit > 0 && total > c.Limit {
+		return join.ErrEnough
+	}
+	return nil
+}
+
+// text writes one thread's matches as lines.
+type text struct {
+	*Plan
+	lane   *ordered.Lane
+	count  *Count
+	fill   []byte
+	fields [][]byte
+}
+
+// Emitter returns an emitter that writes the plan's lines to lane.
+func (p *Plan) Emitter(lane *ordered.Lane, count *Count) join.Emitter {
+	return &text{Plan: p, lane: lane, count: count, fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
+}
+
+func (t *text) Emit(m *join.Matches) (err error) {
+	out, delimiter := t.lane.Buffer, byte(t.Dialect.Delimiter)
+	pieces, unquoted := t.Pieces, t.Dialect.Quoting == delimited.NoQuoting
+	for refs := m.Refs; len(refs) > 0; refs = refs[m.Sources:] {
+		if t.Keyed {
+			out = append(t.appendKey(out, m.Key(refs[:m.Sources])), t.Separator...)
+		}
+		for i := range pieces {
+			piece := &pieces[i]
+			if ref := refs[piece.Source]; ref == join.Missing {
+				out, err = t.appendMissing(out, piece, m, refs[:m.Sources])
+			} else if value := m.Value(piece.Source, ref); piece.Whole && len(value) > 0 && (!unquoted || bytes.IndexByte(value, '"') < 0) {
+				out = append(slab.Append(out, value), delimiter)
+				continue
+			} else {
+				out, err = t.appendFields(out, piece, value)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if out[len(out)-1] = '\n'; len(out) >= ordered.BufferSize {
+			t.lane.Buffer = out
+			if err := t.lane.Spill(); err != nil {
+				return err
+			}
+			out = t.lane.Buffer
+		}
+	}
+	t.lane.Buffer = out
+	return t.count.Wrote(m.Len())
+}
+
+func (t *text) appendFields(out []byte, piece *Piece, value []byte) (_ []byte, err error) {
+	t.split(value, t.Arrives[piece.Source], slices.Max(piece.Fields)+1)
+	for _, field := range piece.Fields {
+		if field >= len(t.fields) {
+			return nil, errFewFields
+		}
+		if out, err = t.appendField(out, t.fields[field]); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+// appendMissing pads a missing source, whose key columns take the tuple's key.
+func (t *text) appendMissing(out []byte, piece *Piece, m *join.Matches, tuple []join.Ref) (_ []byte, err error) {
+	if parts := slices.Max(piece.KeyParts) + 1; parts > 0 {
+		t.split(m.Key(tuple), delimited.Tab, parts)
+	}
+	for _, part := range piece.KeyParts {
+		field := t.fill
+		if part >= 0 {
+			if field = nil; part < len(t.fields) {
+				field = t.fields[part]
+			}
+		}
+		if out, err = t.appendField(out, field); err != nil {
+			return nil, err
+		}
+	}
+	return out, nil
+}
+
+func (t *text) appendField(out, field []byte) (_ []byte, err error) {
+	if len(field) == 0 && len(t.Pieces) == 1 && len(t.Pieces[0].Fields) == 1 && t.Dialect.Quoting != delimited.NoQuoting {
+		out = append(out, `""`...) // a blank line would read as no row
+	} else {
+		out, err = t.Dialect.AppendAs(out, field)
+	}
+	return append(out, byte(t.Dialect.Delimiter)), err
+}
+
+func (t *text) split(value []byte, delimiter delimited.Delimiter, limit int) {
+	t.fields = t.fields[:0]
+	for more := true; more && len(t.fields) < limit; {
+		var field []byte
+		field, value, more = delimited.CutField(value, delimiter)
+		t.fields = append(t.fields, field)
+	}
+}
+
+// appendKey writes a key before its row. Commas part a composite key, since
+// Hadoop takes the first tab for the key's end.
+func (*Plan) appendKey(out, key []byte) []byte {
+	if bytes.IndexByte(key, '\t') < 0 {
+		return slab.Append(out, key)
+	}
+	comma := delimited.Dialect{Delimiter: delimited.Comma, Quoting: delimited.RFC}
+	for more := true; more; {
+		var part []byte
+		part, key, more = delimited.CutField(key, delimited.Tab)
+		out, _ = comma.AppendAs(out, bytes.ReplaceAll(part, []byte{'\t'}, []byte(`\t`))) // only unquoted dialects fail
+		out = append(out, ',')
+	}
+	return out[:len(out)-1]
+}

@@ -1,0 +1,179 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"streamjoin/internal/delimited"
+	"streamjoin/join"
+)
+
+// The tags of a self-join. Within a key, the first are crossed with the second.
+const (
+	ByParent = 0 // keyed by the parent; the value is the child
+	ByChild  = 1 // keyed by the child; the value is the parent
+)
+
+// Edges says how rows link children to parents, and what a job wants of them.
+type Edges struct {
+	Child   int
+	Parents []int
+	Use     EdgeUse
+
+	// Rounds of a longer job read pairs of relatives that an earlier round
+	// wrote. With Measured, their third column is the generations between them.
+	Pairs, Measured bool
+	Stride          int  // for Extend
+	DropLoops       bool // for Distinct
+}
+
+// An EdgeUse is the records that a job makes of each edge.
+type EdgeUse uint8
+
+// The uses of an edge.
+const (
+	// Both gives it both tags, as the self-join does.
+	Both EdgeUse = iota
+	// Lower and Upper give it one tag each, to chain two different lists of pairs.
+	Lower
+	Upper
+	// Extend is Both for measured pairs. Only those Stride apart are tagged
+	// ByParent, and the others' distance grows by that much.
+	Extend
+	// Distinct keys it by both its ends. The value is a rank that sorts by
+	// distance, then child, parent and distance.
+	Distinct
+	// Named keys it by each end in turn, ByChild first, with that end as the
+	// value. The two batches list the same edges in the same order.
+	Named
+)
+
+// edgeRows gives each child and parent of the rows to the plan's use.
+func (t *thread) edgeRows(rows *delimited.Rows, first, end int, sink join.Sink) error {
+	edges, bounds := t.plan.Edges, rows.Bounds(first, end)
+	n := (end - first) * len(edges.Parents)
+	children, parents := t.cells[ByChild][:n], t.cells[ByParent][:n]
+	for nth, column := range edges.Parents {
+		for row := range end - first {
+			i := row*len(edges.Parents) + nth
+			children[i], parents[i] = cell(edges.Child).span(bounds[row*rows.Width:]), cell(column).span(bounds[row*rows.Width:])
+		}
+	}
+	byParent, byChild := &t.batches[ByParent], &t.batches[ByChild]
+	t.keyers[ByParent].keys(byParent, rows.Text, parents, 1)
+	t.keyers[ByChild].keys(byChild, rows.Text, children, 1)
+	byParent.Source, byParent.Values, byChild.Source, byChild.Values = ByParent, rows.Text, ByChild, rows.Text
+
+	kept := 0
+	for i := range n {
+		up, down := &byParent.Rows[i], &byChild.Rows[i]
+		if up.Key.Len == 0 || down.Key.Len == 0 {
+			t.counts.Keyless++
+			continue
+		}
+		if down.Key.Len == uint32(len("child")) && !edges.Pairs && isHeader(byChild.Key(i), byParent.Key(i)) {
+			t.counts.Read--
+			continue
+		}
+		up.Value, down.Value = children[i], parents[i]
+		if edges.Measured {
+			t.distances[kept] = cell(2).span(bounds[i*rows.Width:])
+		}
+		if kept != i {
+			byParent.Rows[kept], byChild.Rows[kept] = *up, *down
+		}
+		kept++
+	}
+	t.counts.Read += int64(n)
+	byParent.Rows, byChild.Rows = byParent.Rows[:kept], byChild.Rows[:kept]
+	return t.useEdges(byParent, byChild, sink)
+}
+
+// isHeader spots the header of a file that was concatenated to another.
+func isHeader(child, parent []byte) bool {
+	return bytes.EqualFold(child, []byte("child")) && bytes.EqualFold(parent, []byte("parent"))
+}
+
+func (t *thread) useEdges(byParent, byChild *join.Batch, sink join.Sink) error {
+	first, second := byParent, byChild
+	switch t.plan.Edges.Use {
+	case Lower:
+		return sink.Write(byParent)
+	case Upper:
+		return sink.Write(byChild)
+	case Distinct:
+		return t.distinct(byParent, byChild, sink)
+	case Extend:
+		return t.extend(byParent, byChild, sink)
+	case Named:
+		for i := range byParent.Rows {
+			byParent.Rows[i].Value, byChild.Rows[i].Value = byChild.Rows[i].Value, byParent.Rows[i].Value
+		}
+		first, second = byChild, byParent
+	}
+	if err := sink.Write(first); err != nil {
+		return err
+	}
+	return sink.Write(second)
+}
+
+func (t *thread) distance(text []byte, i int) (int, error) {
+	if !t.plan.Edges.Measured {
+		return 1, nil
+	}
+	distance, err := strconv.Atoi(string(t.distances[i].In(text)))
+	if err != nil {
+		return 0, fmt.Errorf("an earlier round's result is damaged: %w", err)
+	}
+	return distance, nil
+}
+
+func (t *thread) extend(byParent, byChild *join.Batch, sink join.Sink) error {
+	stride, text := t.plan.Edges.Stride, byChild.Values
+	values, lower := t.values[:0], byParent.Rows[:0]
+	for i := range byChild.Rows {
+		distance, err := t.distance(text, i)
+		if err != nil {
+			return err
+		}
+		if distance == stride {
+			lower = append(lower, byParent.Rows[i])
+		}
+		at := len(values)
+		values = append(append(values, byChild.Value(i)...), byte(t.plan.Out))
+		values = strconv.AppendInt(values, int64(stride+distance), 10)
+		byChild.Rows[i].Value = join.Span{At: uint32(at), Len: uint32(len(values) - at)}
+	}
+	byParent.Rows, byChild.Values, t.values = lower, values, values
+	if err := sink.Write(byParent); err != nil {
+		return err
+	}
+	return sink.Write(byChild)
+}
+
+func (t *thread) distinct(byParent, byChild *join.Batch, sink join.Sink) error {
+	// rankBase gives every distance the same number of digits.
+	const rankBase = 1 << 30
+	pairs, out := &t.built, byte(t.plan.Out)
+	pairs.Reset()
+	for i := range byChild.Rows {
+		distance, err := t.distance(byChild.Values, i)
+		if err != nil {
+			return err
+		}
+		child, parent := byChild.Key(i), byParent.Key(i)
+		if t.plan.Edges.DropLoops && bytes.Equal(child, parent) {
+			t.counts.Add(Counts{Looped: 1, Example: string(byParent.Value(i))})
+			continue
+		}
+		record := append(append(append(t.values[:0], child...), '\t'), parent...)
+		keyEnd := len(record)
+		record = append(strconv.AppendInt(record, int64(rankBase+distance), 32), out)
+		record = append(append(record, byParent.Value(i)...), out)
+		record = append(append(record, byChild.Value(i)...), out)
+		t.values = strconv.AppendInt(record, int64(distance), 10)
+		pairs.Add(t.values[:keyEnd], nil, t.values[keyEnd:])
+	}
+	return sink.Write(pairs)
+}

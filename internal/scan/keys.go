@@ -1,0 +1,172 @@
+package scan
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+
+	"streamjoin/internal/delimited"
+	"streamjoin/internal/slab"
+	"streamjoin/join"
+)
+
+// A keyer makes matching keys. A key is its parts as a tab-separated row, so it
+// is the same whatever dialect a source has, and no two lists of parts give one key.
+type keyer struct {
+	Matching
+	null        string
+	keepWritten bool
+	hasTabs     bool // unquoted fields of the current text may hold tabs
+
+	slab, part []byte
+	folder     *cases.Caser
+}
+
+// keys sets b's rows, with their keys and hashes, from cells of text: parts of
+// them for each row.
+func (k *keyer) keys(b *join.Batch, text []byte, cells []join.Span, parts int) {
+	b.Rows = b.Rows[:len(cells)/parts]
+	if parts == 1 && !k.IgnoreCase && !k.hasTabs && k.inPlace(b.Rows, text, cells) {
+		b.Keys = text
+		return
+	}
+	keys := k.slab[:0]
+	for i := range b.Rows {
+		row, at := &b.Rows[i], len(keys)
+		own := cells[i*parts:][:parts]
+		var changed bool
+		keys, changed = k.appendKey(keys, text, own)
+		row.Key, row.Written = join.Span{At: uint32(at), Len: uint32(len(keys) - at)}, 0
+		if changed && k.keepWritten {
+			end := len(keys)
+			keys = appendWritten(keys, text, own)
+			if bytes.Equal(keys[at:end], keys[end:]) {
+				keys = keys[:end]
+			}
+			row.Written = uint32(len(keys) - end)
+		}
+	}
+	// Hashing a key just written would wait for the stores to land.
+	for i := range b.Rows {
+		b.Rows[i].Hash = join.Hash(b.Rows[i].Key.In(keys))
+	}
+	b.Keys, k.slab = keys, keys
+}
+
+// inPlace takes the cells themselves as keys, and reports whether all of them could be.
+func (k *keyer) inPlace(rows []join.Row, text []byte, cells []join.Span) bool {
+	for i, cell := range cells {
+		key := cell.In(text)
+		if len(key) == 0 || string(key) == k.null {
+			if k.MatchEmpty || len(key) > 0 && k.keepWritten {
+				return false
+			}
+			cell.Len = 0
+		} else if first := key[0]; first == '"' || first == ' ' || key[len(key)-1] == ' ' || k.IgnoreZeros && first == '0' {
+			return false
+		}
+		row := &rows[i]
+		row.Key, row.Hash, row.Written = cell, join.Hash(key), 0
+	}
+	return true
+}
+
+// appendKey appends the key of one row, and reports whether it may differ from the cells.
+func (k *keyer) appendKey(keys, text []byte, cells []join.Span) (_ []byte, changed bool) {
+	start := len(keys)
+	for i, cell := range cells {
+		if i > 0 {
+			keys = append(keys, '\t')
+		}
+		part := cell.In(text)
+		quoted := delimited.IsQuoted(part)
+		if quoted {
+			k.part = delimited.AppendUnquoted(k.part[:0], part)
+			part = k.part
+		} else {
+			part = trimSpaces(part)
+		}
+		if len(part) == 0 || string(part) == k.null {
+			if !k.MatchEmpty {
+				return keys[:start], true
+			}
+			part = nil
+		}
+		if k.IgnoreZeros {
+			part = TrimZeros(part)
+		}
+		changed = changed || len(part) != int(cell.Len) || k.IgnoreCase
+		at := len(keys)
+		if quoted || k.hasTabs {
+			keys = delimited.AppendField(keys, part, delimited.Tab)
+		} else {
+			keys = slab.Append(keys, part)
+		}
+		if k.IgnoreCase {
+			keys = k.fold(keys, at)
+		}
+	}
+	if len(keys) == start {
+		keys = append(keys, `""`...) // an empty key that matches, unlike no key
+	}
+	return keys, changed
+}
+
+func appendWritten(keys, text []byte, cells []join.Span) []byte {
+	for i, cell := range cells {
+		if i > 0 {
+			keys = append(keys, '\t')
+		}
+		if field := cell.In(text); delimited.IsQuoted(field) {
+			keys = append(keys, field...)
+		} else {
+			keys = delimited.AppendField(keys, field, delimited.Tab)
+		}
+	}
+	return keys
+}
+
+func trimSpaces(text []byte) []byte {
+	for len(text) > 0 && text[0] == ' ' {
+		text = text[1:]
+	}
+	for len(text) > 0 && text[len(text)-1] == ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// TrimZeros drops each leading zero that a digit follows.
+func TrimZeros[T ~string | ~[]byte](text T) T {
+	for len(text) > 1 && text[0] == '0' && text[1]-'0' <= 9 {
+		text = text[1:]
+	}
+	return text
+}
+
+var lowerASCII = func() (table [256]byte) {
+	for c := range table {
+		if table[c] = byte(c); 'A' <= c && c <= 'Z' {
+			table[c] += 'a' - 'A'
+		}
+	}
+	return table
+}()
+
+// fold folds the case of keys[at:].
+func (k *keyer) fold(keys []byte, at int) []byte {
+	var seen byte
+	part := keys[at:]
+	for i, c := range part {
+		part[i], seen = lowerASCII[c], seen|c
+	}
+	if seen < utf8.RuneSelf {
+		return keys
+	}
+	if k.folder == nil {
+		folder := cases.Fold()
+		k.folder = &folder
+	}
+	return append(keys[:at], k.folder.Bytes(part)...)
+}

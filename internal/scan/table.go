@@ -1,0 +1,82 @@
+package scan
+
+import (
+	"streamjoin/internal/delimited"
+	"streamjoin/internal/slab"
+	"streamjoin/join"
+)
+
+// A run is neighbouring columns, from first up to end.
+type run struct{ first, end int }
+
+// span returns where a run lies in the text of the row whose bounds come first.
+func (r run) span(bounds []uint32) join.Span {
+	at := bounds[r.first] + 1
+	return join.Span{At: at, Len: bounds[r.end] - at}
+}
+
+func cell(column int) run { return run{column, column + 1} }
+
+func runsOf(columns []int) (runs []run) {
+	for _, column := range columns {
+		if last := len(runs) - 1; last >= 0 && runs[last].end == column {
+			runs[last].end++
+		} else {
+			runs = append(runs, cell(column))
+		}
+	}
+	return runs
+}
+
+// tableRows tags each row with its source.
+func (t *thread) tableRows(rows *delimited.Rows, first, end int, sink join.Sink) error {
+	plan, b := t.plan, &t.batches[0]
+	bounds, width, parts := rows.Bounds(first, end), rows.Width, len(plan.Key)
+	cells := t.cells[0][:(end-first)*parts]
+	for part, column := range plan.Key {
+		for i := range end - first {
+			cells[i*parts+part] = cell(column).span(bounds[i*width:])
+		}
+	}
+	b.Source = plan.Source
+	t.keyers[0].keys(b, rows.Text, cells, parts)
+
+	keyless := 0
+	if len(t.runs) == 1 {
+		b.Values = rows.Text
+		for i := range b.Rows {
+			b.Rows[i].Value = t.runs[0].span(bounds[i*width:])
+			keyless += isZero(b.Rows[i].Key.Len)
+		}
+	} else {
+		values := t.values[:0]
+		for i := range b.Rows {
+			at := len(values)
+			for _, run := range t.runs {
+				values = append(slab.Append(values, run.span(bounds[i*width:]).In(rows.Text)), byte(plan.Out))
+			}
+			b.Rows[i].Value = join.Span{At: uint32(at), Len: uint32(max(len(values)-at-1, 0))}
+			keyless += isZero(b.Rows[i].Key.Len)
+		}
+		b.Values, t.values = values, values
+	}
+	t.counts.Read += int64(len(b.Rows))
+	t.counts.Keyless += int64(keyless)
+	if keyless > 0 && !plan.KeepKeyless {
+		kept := b.Rows[:0]
+		for _, row := range b.Rows {
+			if row.Key.Len > 0 {
+				kept = append(kept, row)
+			}
+		}
+		b.Rows = kept
+	}
+	return sink.Write(b)
+}
+
+func isZero(n uint32) int {
+	if n == 0 {
+		return 1
+	}
+	return 0
+}
