@@ -3,6 +3,7 @@ package hdfsutil
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -136,6 +137,9 @@ func (l *link) Write(p []byte) (int, error) {
 		return 0, l.fail(err)
 	}
 	n, err := l.Conn.Write(p)
+	if err != nil && errors.Is(plainCause(err, 0), errHungUp) {
+		err = cmp.Or(l.greet(), err) // a server may give its reason and hang up before we have finished
+	}
 	return n, l.fail(err)
 }
 
