@@ -29,8 +29,12 @@ const (
 	Semi                // every source; only the first one's rows are shown
 	Anti                // the first source alone
 	AtLeast             // any Spec.MinSources of them
-	Least               // one source; each key gives its row with the least value
+	Least               // one source; each key gives its row whose value is the least number
 )
+
+func (k Kind) String() string {
+	return [...]string{"inner", "left", "right", "full", "semi", "anti", "min-sources", "least"}[k]
+}
 
 // A Spec says what a join keeps and checks.
 type Spec struct {
@@ -74,6 +78,12 @@ func (s *Spec) NeedsAll() SourceSet {
 		return s.all()
 	}
 	return s.Unique
+}
+
+// Follows reports whether every result shows a row of this source. Its rows can
+// then be joined in parts, each with all of the other sources' rows.
+func (s *Spec) Follows(source int) bool {
+	return s.Shown().Has(source) && !s.NeedsAll().Has(source) && !s.Keeps(s.all()&^Only(source))
 }
 
 // matches reports whether rows with such a key count as matched: they found

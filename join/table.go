@@ -119,7 +119,7 @@ func (t *Table) Write(b *Batch) error {
 			l.first = added
 		case keepAll:
 			t.entries.setNext(l.last, added)
-		case t.spec.Kind == Least && bytes.Compare(b.Value(i), t.entries.value(l.first)) < 0:
+		case t.spec.Kind == Least && isLess(b.Value(i), t.entries.value(l.first)):
 			l.first = added
 		default:
 			continue
@@ -132,6 +132,9 @@ func (t *Table) Write(b *Batch) error {
 	}
 	return nil
 }
+
+// isLess orders numbers that are written in decimal.
+func isLess(a, b []byte) bool { return len(a) < len(b) || len(a) == len(b) && bytes.Compare(a, b) < 0 }
 
 // find returns the first entry with this key, or else the free slot for it.
 func (t *Table) find(hash uint64, key []byte) (first entry, slot int) {

@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"streamjoin/internal/printable"
+	"streamjoin/internal/usage"
 )
 
 // Exit statuses. A run that a signal ends follows the shell's 128+n habit.
@@ -29,14 +29,17 @@ const (
 // version is set by the release build; other builds report their module's.
 var version string
 
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
 // Usagef returns an error that means the command line was wrong.
-func Usagef(format string, args ...any) error {
-	return usageError{fmt.Errorf(format, args...)}
+func Usagef(format string, args ...any) error { return usage.Errorf(format, args...) }
+
+// A StatusError is a failure with an exit status of its own.
+type StatusError struct {
+	Status int
+	Err    error
 }
+
+func (e *StatusError) Error() string { return e.Err.Error() }
+func (e *StatusError) Unwrap() error { return e.Err }
 
 // Run executes cmd on the process's arguments and returns its exit status.
 // The command's context ends on a signal; a second signal ends the process.
@@ -69,7 +72,10 @@ func Run(cmd *cobra.Command) int {
 		lines[i] = printable.Line(line)
 	}
 	cmd.PrintErrf("%s: %s\n", cmd.Name(), strings.Join(lines, "\n  "))
-	if !started || errors.As(err, new(usageError)) {
+	if failure, ok := errors.AsType[*StatusError](err); ok {
+		return failure.Status
+	}
+	if !started || errors.Is(err, usage.Err) {
 		cmd.PrintErrf("See '%s --help'.\n", ran.CommandPath())
 		return exitUsage
 	}

@@ -85,7 +85,7 @@ func (h Hints) findHeader(rows []SampleRow) int {
 	below := titleLines(rows)
 	for _, names := range [][]string{h.Names, h.Known} {
 		for at, row := range rows[:below+1] {
-			if len(names) > 0 && hasNames(row.Cells, names) && (at == below || !hasNames(rows[below].Cells, names)) {
+			if len(names) > 0 && HasNames(row.Cells, names...) && (at == below || !HasNames(rows[below].Cells, names...)) {
 				return at
 			}
 		}
@@ -191,7 +191,7 @@ func (l Layout) HeaderLength(head []byte) (int, error) {
 
 func sharedNames(cells, header []string) (n int) {
 	for _, name := range header {
-		if !isNullLike(strings.ToLower(name)) && hasNames(cells, []string{name}) {
+		if !isNullLike(strings.ToLower(name)) && HasNames(cells, name) {
 			n++
 		}
 	}

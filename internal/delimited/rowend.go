@@ -74,3 +74,15 @@ func (d Dialect) opensField(data []byte, at int) bool {
 	before := bytes.TrimSuffix(data[:at], byteOrderMark)
 	return len(before) == 0 || before[len(before)-1] == d.Newline()
 }
+
+// LikelyRowStart returns where a row most likely begins in text from the middle
+// of a file. It is certain if a quote in the text settles the matter.
+func (d Dialect) LikelyRowStart(text []byte) int {
+	from := 0
+	for at := 1; at < len(text)-1 && from == 0; at++ {
+		if d.endsOutside(text, at) {
+			from = at + 1
+		}
+	}
+	return d.rowEnd(text, from, true)
+}

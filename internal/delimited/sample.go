@@ -98,7 +98,8 @@ func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a),
 // SameHeader reports whether two rows have the same names in the same order.
 func SameHeader(a, b []string) bool { return slices.EqualFunc(a, b, SameName) }
 
-func hasNames(cells, names []string) bool {
+// HasNames reports whether each of the names is among the cells.
+func HasNames(cells []string, names ...string) bool {
 	for _, name := range names {
 		if !slices.ContainsFunc(cells, func(cell string) bool { return SameName(cell, name) }) {
 			return false

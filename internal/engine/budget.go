@@ -28,6 +28,20 @@ type Limits struct {
 	TempDir string // for what does not fit
 }
 
+// Budget returns the memory that a join may use.
+func (l Limits) Budget() int64 {
+	if l.Memory <= 0 {
+		return DefaultMemory
+	}
+	return l.Memory
+}
+
+// Resident returns the memory that the Go runtime should keep a join's process within.
+func (l Limits) Resident() int64 { return l.Budget()*5/4 + 16<<20 }
+
+// TableRoom returns the largest table that can be broadcast.
+func (l Limits) TableRoom() int64 { return min(l.Budget()/4, join.MaxTableSize) }
+
 // A budget divides the memory among its uses.
 type budget struct {
 	threads  int
@@ -39,10 +53,7 @@ type budget struct {
 }
 
 func newBudget(limits Limits) budget {
-	memory, threads := limits.Memory, limits.Threads
-	if memory <= 0 {
-		memory = DefaultMemory
-	}
+	memory, threads := limits.Budget(), limits.Threads
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
@@ -54,7 +65,7 @@ func newBudget(limits Limits) budget {
 	return budget{
 		threads:  threads,
 		pages:    memory * 5 / 8,
-		tables:   min(memory/4, join.MaxTableSize),
+		tables:   limits.TableRoom(),
 		output:   min(memory/16, int64(threads)*16<<20),
 		pageSize: pageSize,
 		buckets:  min(max(openPages/pageSize, 2), maxBuckets),

@@ -10,7 +10,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync/atomic"
 
@@ -107,6 +106,16 @@ func (e *Engine) Collect(ctx context.Context, feed Feed, buckets *spill.Buckets)
 	})
 }
 
+// Produce makes results that come from no table. It deals out the numbers from
+// 0 up to total in parts, and writes what run makes of each part in their order.
+func (e *Engine) Produce(ctx context.Context, total, part int, run func(thread int, lane *ordered.Lane, first, end int) error) error {
+	return e.round(ctx, func(ctx context.Context, thread int, w *worker) error {
+		return e.inParts(e.workers, total, part, func(w *worker, first, end int) error {
+			return run(thread, w.lane, first, end)
+		})(ctx, thread, w)
+	})
+}
+
 // Stats returns the account of everything joined so far.
 func (e *Engine) Stats() join.Stats {
 	total := join.Stats{Sources: make([]join.SourceStats, e.spec.Sources)}
@@ -118,7 +127,7 @@ func (e *Engine) Stats() join.Stats {
 
 func (e *Engine) drain(ctx context.Context, feed Feed, thread int, sink join.Sink, endPart func() error) error {
 	for {
-		if err := feed.Next(ctx, thread, sink); errors.Is(err, io.EOF) {
+		if err := feed.Next(ctx, thread, sink); err == io.EOF { //nolint:errorlint // a wrapped EOF is a broken connection
 			return nil
 		} else if err != nil {
 			return err

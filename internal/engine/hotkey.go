@@ -7,34 +7,33 @@ import (
 	"streamjoin/join"
 )
 
-// JoinShare joins one reducer's share of a hot key: some of the spread source's
-// rows, with all the other sources' rows. Those are copies, which are counted
-// only in the share that is marked as the original.
-func (e *Engine) JoinShare(ctx context.Context, buckets *spill.Buckets, key []byte, spread int, original bool) error {
+// A Share is one reducer's part of a hot key: some of the spread source's rows,
+// with copies of all the other sources' rows.
+type Share struct {
+	Key    []byte
+	Spread int
+	// First marks the share that answers for the copies. It has a spread row if any share does.
+	First bool
+}
+
+// JoinShare joins buckets that hold one share.
+func (e *Engine) JoinShare(ctx context.Context, buckets *spill.Buckets, share Share) error {
 	b := e.bucket(buckets, 0, buckets.Buckets)
-	if err := e.checkUnique(key, b); err != nil {
-		return err
-	}
 	rows := b.rows()
-	own := rows[spread]
-	rows[spread] = 1 // the key was found in that source, even if this share got none of it
-	var each join.Stats
-	each.CountKey(&e.spec, key, rows)
-	each.Hot, each.Results = nil, each.Results*own
-	for source := range each.Sources {
-		times := own
-		if source != spread {
-			if times = 0; original {
-				times = 1
-			}
-		}
-		each.Sources[source].Matched *= times
-		each.Sources[source].Unmatched *= times
-	}
-	e.workers[0].prober.Stats.Add(each)
-	if own == 0 {
+	if rows[share.Spread] == 0 && !share.First {
 		return nil
 	}
+	if err := e.checkUnique(share.Key, b); err != nil {
+		return err
+	}
+	var stats join.Stats
+	stats.CountKey(&e.spec, share.Key, rows)
+	for source := range stats.Sources {
+		if source != share.Spread && !share.First {
+			stats.Sources[source] = join.SourceStats{}
+		}
+	}
+	e.workers[0].prober.Stats.Add(stats)
 	if err := e.joinKey(ctx, e.workers, b); err != nil {
 		return err
 	}

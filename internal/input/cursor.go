@@ -17,7 +17,8 @@ const (
 	endRoom   = 64        // after it, for a missing last newline
 )
 
-var errLongRow = errors.New("the row is longer than 16 MiB; if a quote opens here and is not closed, mend it or pass --quote none")
+// ErrLongRow means that a row is past the limit.
+var ErrLongRow = errors.New("the row is longer than 16 MiB; if a quote opens here and is not closed, mend it or pass --quote none")
 
 // ErrSplitRow means that a range ends inside quotes, so that whoever reads the
 // next range takes part of a field for a row.
@@ -159,7 +160,7 @@ func (c *cursor) wholeRows(ctx context.Context, data []byte, ended bool) (_ []by
 			return data, end, false, nil
 		}
 		if len(data) >= limit {
-			return nil, 0, false, errLongRow
+			return nil, 0, false, ErrLongRow
 		}
 		size := min(2*len(data)+blockSize, limit)
 		grown := make([]byte, size, size+endRoom)

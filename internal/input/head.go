@@ -3,8 +3,10 @@ package input
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"streamjoin/internal/delimited"
 )
@@ -15,6 +17,7 @@ type Head struct {
 	File     *File
 	EndsAtCR bool
 	Decoded  bool // the file is compressed or in another encoding
+	notLines bool
 }
 
 // Head returns the opening text of the first file that has any. What it takes
@@ -54,14 +57,14 @@ func (s *Source) HeadOf(ctx context.Context, f *File) (Head, error) {
 	} else {
 		text.close()
 	}
-	head := Head{File: f, EndsAtCR: delimited.EndsAtCR(data), Decoded: text.decoded}
+	head := Head{File: f, EndsAtCR: delimited.EndsAtCR(data), Decoded: text.decoded, notLines: text.notLines}
 	newline := delimited.Dialect{EndsAtCR: head.EndsAtCR}.Newline()
 	switch end := bytes.LastIndexByte(data, newline); {
 	case ended && isBlank(data):
 	case ended:
 		head.Text = append(slices.Clip(data), newline)
 	case end < 0:
-		return head, fmt.Errorf("%s:1: %w", f.Path, errLongRow)
+		return head, fmt.Errorf("%s:1: %w", f.Path, ErrLongRow)
 	default:
 		head.Text = data[:end+1]
 	}
@@ -83,4 +86,13 @@ func hasRows(text []byte) bool {
 		}
 	}
 	return false
+}
+
+// ErrNotLines means that Hadoop's line reader would damage a file.
+var ErrNotLines = errors.New("Hadoop's line reader would damage this file: it is UTF-16, or compressed without the usual extension")
+
+// CutWrongly reports whether the file, read in the given encoding, has bytes
+// that are not text between line ends.
+func (h Head) CutWrongly(encoding string) bool {
+	return h.notLines || strings.HasPrefix(encoding, "utf-16")
 }

@@ -39,7 +39,8 @@ type File struct {
 	// The rows that begin from Start up to End are read. An End of 0 is the file's end.
 	Start, End int64
 
-	Info   fs.FileInfo `json:"-"` // nil for a reader
+	Info   fs.FileInfo // nil for a reader
+	text   io.ReaderAt // set if it is a temporary file
 	reader io.Reader   // set if there is nothing to open
 	peeked *stream     // set if it was opened and cannot be opened again
 }
@@ -67,6 +68,11 @@ func FromReader(label string, r io.Reader) *Source {
 	return &Source{Arg: label, Files: []*File{file}}
 }
 
+// FromText returns a source of plain text that can be read many times.
+func FromText(label string, text io.ReaderAt, size int64) *Source {
+	return &Source{Arg: label, Files: []*File{{Path: label, Size: size, text: text}}}
+}
+
 // Find lists the files of the source that arg names.
 func (s *Storage) Find(ctx context.Context, arg string) (*Source, error) {
 	if arg == Stdin {
@@ -88,6 +94,23 @@ func (s *Storage) Find(ctx context.Context, arg string) (*Source, error) {
 		return nil, fmt.Errorf("%s: %w; check the path", arg, fs.ErrNotExist)
 	}
 	return w.source, w.addMatches(root)
+}
+
+// FindAll lists the files of each source. With split, a directory that is the
+// only argument gives a source for each of its files.
+func (s *Storage) FindAll(ctx context.Context, args []string, split bool) ([]*Source, error) {
+	var sources []*Source
+	for _, arg := range args {
+		source, err := s.Find(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	if split && len(sources) == 1 && sources[0].IsDir {
+		return sources[0].split(), nil
+	}
+	return sources, nil
 }
 
 // Stem returns a path's last name without its extensions, or nothing if that is a pattern.
@@ -129,8 +152,7 @@ func (s *Source) TextSize() (total int64) {
 	return total
 }
 
-// Split returns a source for each file, as when a directory is a join's only input.
-func (s *Source) Split() []*Source {
+func (s *Source) split() []*Source {
 	var sources []*Source
 	for _, f := range s.Files {
 		sources = append(sources, &Source{Arg: f.Path, Name: Stem(f.Path), Files: []*File{f}, Folders: s.Folders, Storage: s.Storage})

@@ -34,7 +34,13 @@ type Storage struct {
 	Other FileSystem      // takes whole URLs of any other scheme; nil refuses them
 
 	mu      sync.Mutex
-	clients map[string]*hdfsutil.Client
+	clients map[string]connection
+}
+
+// A connection keeps its failure too, since each attempt can take seconds.
+type connection struct {
+	client *hdfsutil.Client
+	err    error
 }
 
 var schemePattern = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
@@ -47,27 +53,45 @@ func (s *Storage) Client(ctx context.Context, url string) (*hdfsutil.Client, str
 	authority, path := hdfsutil.SplitURL(url)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.clients[authority] == nil {
+	c, tried := s.clients[authority]
+	if !tried {
 		config := s.HDFS
 		if authority != "" {
 			config.Namenode = authority
 		}
-		client, err := hdfsutil.Connect(ctx, config)
-		if err != nil {
-			return nil, "", err
-		}
 		if s.clients == nil {
-			s.clients = map[string]*hdfsutil.Client{}
+			s.clients = map[string]connection{}
 		}
-		s.clients[authority] = client
+		c.client, c.err = hdfsutil.Connect(ctx, config)
+		s.clients[authority] = c
 	}
-	return s.clients[authority], path, nil
+	return c.client, path, c.err
+}
+
+// Open reads a file's own bytes from offset.
+func (s *Storage) Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
+	files, _, path, err := s.locate(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return files.Open(path, offset)
+}
+
+// Stat describes a file or a directory.
+func (s *Storage) Stat(ctx context.Context, name string) (fs.FileInfo, error) {
+	files, _, path, err := s.locate(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return files.Stat(path)
 }
 
 // Close ends the storage's connections.
 func (s *Storage) Close() {
-	for _, client := range s.clients {
-		_ = client.Close() // whatever was written has been committed or aborted
+	for _, c := range s.clients {
+		if c.err == nil {
+			_ = c.client.Close() // whatever was written has been committed or aborted
+		}
 	}
 }
 

@@ -52,11 +52,12 @@ func NeedsCodec(name string) bool {
 // A stream is a file's text.
 type stream struct {
 	io.Reader
-	at      io.ReaderAt // set if any range of the text can be read directly
-	decoded bool        // the text is not the file's own bytes
-	blocks  bool        // a read may wait for ever
-	raw     *countingReader
-	closers []func()
+	at       io.ReaderAt // set if any range of the text can be read directly
+	decoded  bool        // the text is not the file's own bytes
+	notLines bool        // it is UTF-16, or compressed under a name that does not say so
+	blocks   bool        // a read may wait for ever
+	raw      *countingReader
+	closers  []func()
 }
 
 type countingReader struct {
@@ -83,13 +84,12 @@ func (s *Source) open(ctx context.Context, f *File, offset int64) (*stream, erro
 		f.peeked = nil
 		return peeked, nil
 	}
+	if f.text != nil {
+		return &stream{at: f.text}, nil
+	}
 	raw, text := f.reader, &stream{blocks: f.Size == UnknownSize}
 	if raw == nil {
-		files, _, name, err := s.Storage.locate(ctx, f.Path)
-		if err != nil {
-			return nil, err
-		}
-		opened, err := files.Open(name, offset)
+		opened, err := s.Storage.Open(ctx, f.Path, offset)
 		if err != nil {
 			return nil, err
 		}
@@ -110,6 +110,27 @@ func (s *Source) open(ctx context.Context, f *File, offset int64) (*stream, erro
 	return text, nil
 }
 
+// CopyText writes a file's text to w, decompressed and decoded.
+func (s *Source) CopyText(ctx context.Context, w io.Writer, f *File) error {
+	text, err := s.open(ctx, f, 0)
+	if err != nil {
+		return err
+	}
+	defer text.close()
+	block := make([]byte, blockSize)
+	for offset, ended := int64(0), false; !ended; {
+		var n int
+		if n, ended, err = text.fill(ctx, block, offset); err != nil {
+			return fmt.Errorf("%s: %w", f.Path, err)
+		}
+		if _, err := w.Write(block[:n]); err != nil {
+			return err
+		}
+		offset += int64(n)
+	}
+	return nil
+}
+
 // decode puts a decompressor and a decoder before the stream, as it needs them.
 func (s *stream) decode(name, encoding string) error {
 	magic, err := s.peek()
@@ -119,6 +140,7 @@ func (s *stream) decode(name, encoding string) error {
 	if compressed, err := s.decompress(magic); err != nil {
 		return err
 	} else if compressed {
+		s.notLines = !IsCompressed(name)
 		if magic, err = s.peek(); err != nil {
 			return err
 		}
@@ -133,7 +155,7 @@ func (s *stream) decode(name, encoding string) error {
 	if isBinary && NeedsCodec(name) {
 		return fmt.Errorf("%w, not %s; decompress it, or use --hadoop", ErrNeedsCodec, path.Ext(name))
 	}
-	if encoding == "" && !isUTF16 {
+	if s.notLines = s.notLines || isUTF16; encoding == "" && !isUTF16 {
 		return nil
 	}
 	fallback := unicode.UTF8

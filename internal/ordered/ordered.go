@@ -86,8 +86,12 @@ func (w *Writer) AbortWith(ctx context.Context) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { w.Abort(ctx.Err()) })
 }
 
-// Spill passes on the buffer in the middle of a part.
-func (l *Lane) Spill() error { return l.push(partGoesOn) }
+// Spill passes on the buffer, as it has grown, in the middle of a part, and returns the next.
+func (l *Lane) Spill(buffer []byte) ([]byte, error) {
+	l.Buffer = buffer
+	err := l.push(partGoesOn)
+	return l.Buffer, err
+}
 
 // EndPart passes on the buffer, and then the turn.
 func (l *Lane) EndPart() error { return l.push(partEnds) }

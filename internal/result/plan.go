@@ -35,6 +35,7 @@ type Plan struct {
 	Columns [][]int // of each source that its values must hold, in order
 	Pieces  []Piece
 	Arrives []delimited.Delimiter // what parts each source's values
+	Tags    []string              // of each source, if a hook makes the lines instead
 }
 
 // A Piece is neighbouring result columns from one source.
@@ -43,6 +44,7 @@ type Piece struct {
 	Fields   []int // places in the source's value
 	KeyParts []int // for each field, which part of the key it is, or -1
 	Whole    bool  // the value is the piece, byte for byte
+	IsKey    bool  // it is made from the key instead
 }
 
 // A column is one column of one source.
@@ -100,6 +102,16 @@ func Values(dialect delimited.Dialect, names []string, widths ...int) *Plan {
 		}
 		p.Arrives = append(p.Arrives, dialect.Delimiter)
 		p.markWhole(source, width)
+	}
+	return p
+}
+
+// Pairs lays out a result whose keys are pairs. If measured, the value follows.
+func Pairs(dialect delimited.Dialect, names []string, measured bool) *Plan {
+	p := Values(dialect, names, 1)
+	key := Piece{IsKey: true, Fields: []int{0, 1}, KeyParts: []int{0, 1}}
+	if p.Pieces = append([]Piece{key}, p.Pieces...); !measured {
+		p.Pieces = p.Pieces[:1]
 	}
 	return p
 }

@@ -37,9 +37,15 @@ type text struct {
 	fields [][]byte
 }
 
-// Emitter returns an emitter that writes the plan's lines to lane.
-func (p *Plan) Emitter(lane *ordered.Lane, count *Count) join.Emitter {
-	return &text{Plan: p, lane: lane, count: count, fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
+// Emitters returns a maker of emitters that write the plan's lines. Only a
+// custom join needs hooks.
+func (p *Plan) Emitters(count *Count, hooks *join.Hooks) func(*ordered.Lane) join.Emitter {
+	return func(lane *ordered.Lane) join.Emitter {
+		if p.Tags != nil {
+			return &combined{Plan: p, lane: lane, count: count, hooks: hooks}
+		}
+		return &text{Plan: p, lane: lane, count: count, fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
+	}
 }
 
 func (t *text) Emit(m *join.Matches) (err error) {
@@ -51,7 +57,7 @@ func (t *text) Emit(m *join.Matches) (err error) {
 		}
 		for i := range pieces {
 			piece := &pieces[i]
-			if ref := refs[piece.Source]; ref == join.Missing {
+			if ref := refs[piece.Source]; ref == join.Missing || piece.IsKey {
 				out, err = t.appendMissing(out, piece, m, refs[:m.Sources])
 			} else if value := m.Value(piece.Source, ref); piece.Whole && len(value) > 0 && (!unquoted || bytes.IndexByte(value, '"') < 0) {
 				out = append(slab.Append(out, value), delimiter)
@@ -64,11 +70,9 @@ func (t *text) Emit(m *join.Matches) (err error) {
 			}
 		}
 		if out[len(out)-1] = '\n'; len(out) >= ordered.BufferSize {
-			t.lane.Buffer = out
-			if err := t.lane.Spill(); err != nil {
+			if out, err = t.lane.Spill(out); err != nil {
 				return err
 			}
-			out = t.lane.Buffer
 		}
 	}
 	t.lane.Buffer = out
@@ -90,6 +94,9 @@ func (t *text) appendFields(out []byte, piece *Piece, value []byte) (_ []byte, e
 
 // appendMissing pads a missing source, whose key columns take the tuple's key.
 func (t *text) appendMissing(out []byte, piece *Piece, m *join.Matches, tuple []join.Ref) (_ []byte, err error) {
+	if piece.IsKey && t.Dialect.Delimiter == delimited.Tab {
+		return append(slab.Append(out, m.Key(tuple)), '\t'), nil
+	}
 	if parts := slices.Max(piece.KeyParts) + 1; parts > 0 {
 		t.split(m.Key(tuple), delimited.Tab, parts)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"streamjoin/internal/delimited"
+	"streamjoin/internal/slab"
 	"streamjoin/join"
 )
 
@@ -24,9 +25,19 @@ type Edges struct {
 	// Rounds of a longer job read pairs of relatives that an earlier round
 	// wrote. With Measured, their third column is the generations between them.
 	Pairs, Measured bool
-	Stride          int  // for Extend
-	DropLoops       bool // for Distinct
+	Stride          int // for Extend
+	Loops           Loops
 }
+
+// Loops says what Distinct does with pairs of someone and themselves.
+type Loops uint8
+
+// The treatments of loops.
+const (
+	KeepLoops Loops = iota
+	DropLoops       // and count them
+	OnlyLoops
+)
 
 // An EdgeUse is the records that a job makes of each edge.
 type EdgeUse uint8
@@ -41,8 +52,7 @@ const (
 	// Extend is Both for measured pairs. Only those Stride apart are tagged
 	// ByParent, and the others' distance grows by that much.
 	Extend
-	// Distinct keys it by both its ends. The value is a rank that sorts by
-	// distance, then child, parent and distance.
+	// Distinct keys it by both its ends. The value is its distance.
 	Distinct
 	// Named keys it by each end in turn, ByChild first, with that end as the
 	// value. The two batches list the same edges in the same order.
@@ -153,27 +163,32 @@ func (t *thread) extend(byParent, byChild *join.Batch, sink join.Sink) error {
 }
 
 func (t *thread) distinct(byParent, byChild *join.Batch, sink join.Sink) error {
-	// rankBase gives every distance the same number of digits.
-	const rankBase = 1 << 30
-	pairs, out := &t.built, byte(t.plan.Out)
-	pairs.Reset()
+	edges, text, pairs := t.plan.Edges, byChild.Values, &t.built
+	keys, rows := pairs.Keys[:0], pairs.Rows[:0]
+	if pairs.Values = text; !edges.Measured {
+		pairs.Values = []byte("1")
+	}
 	for i := range byChild.Rows {
-		distance, err := t.distance(byChild.Values, i)
-		if err != nil {
-			return err
-		}
 		child, parent := byChild.Key(i), byParent.Key(i)
-		if t.plan.Edges.DropLoops && bytes.Equal(child, parent) {
-			t.counts.Add(Counts{Looped: 1, Example: string(byParent.Value(i))})
+		if edges.Loops != KeepLoops && bytes.Equal(child, parent) != (edges.Loops == OnlyLoops) {
+			t.counts.Dropped++
 			continue
 		}
-		record := append(append(append(t.values[:0], child...), '\t'), parent...)
-		keyEnd := len(record)
-		record = append(strconv.AppendInt(record, int64(rankBase+distance), 32), out)
-		record = append(append(record, byParent.Value(i)...), out)
-		record = append(append(record, byChild.Value(i)...), out)
-		t.values = strconv.AppendInt(record, int64(distance), 10)
-		pairs.Add(t.values[:keyEnd], nil, t.values[keyEnd:])
+		at := len(keys)
+		keys = slab.Append(append(slab.Append(keys, child), '\t'), parent)
+		row := join.Row{Key: join.Span{At: uint32(at), Len: uint32(len(keys) - at)}, Value: join.Span{Len: 1}}
+		if edges.Measured {
+			row.Value = t.distances[i]
+		}
+		if below, above := byParent.Value(i), byChild.Value(i); !bytes.Equal(child, below) || !bytes.Equal(parent, above) {
+			keys = append(append(append(keys, below...), '\t'), above...)
+			row.Written = uint32(len(below) + 1 + len(above))
+		}
+		rows = append(rows, row)
 	}
+	for i := range rows {
+		rows[i].Hash = join.Hash(rows[i].Key.In(keys))
+	}
+	pairs.Keys, pairs.Rows = keys, rows
 	return sink.Write(pairs)
 }

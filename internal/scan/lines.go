@@ -2,49 +2,65 @@ package scan
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
+	"streamjoin/internal/delimited"
 	"streamjoin/internal/input"
 	"streamjoin/internal/printable"
 	"streamjoin/join"
 )
 
-// A LineMapper makes a custom join's record and key from a line of the source
-// with this tag. A nil record drops the line. Both results need only last
-// until its next call.
-type LineMapper func(tag string, line []byte) (key, record []byte, err error)
+const byteOrderMark = "\uFEFF"
 
-// lineRows gives each line of a chunk to the job's own code.
-func (t *thread) lineRows(chunk *input.Chunk, sink join.Sink) error {
+var errLongRecord = errors.New("the record and its key are longer than 32 MiB")
+
+// lineRows gives each line of a chunk to a custom join's hooks.
+func (t *thread) lineRows(chunk *input.Chunk, sink join.Sink) (err error) {
+	var line []byte // set while a hook has it
+	var start int
+	defer func() {
+		if line != nil {
+			err = fmt.Errorf("%s: %w, on the row %s of the source %s",
+				t.place(start), join.HookFailure(err, recover()), printable.Quote(line), printable.Quote(t.plan.Tag))
+		}
+	}()
 	b := &t.built
 	b.Reset()
 	b.Source = t.plan.Source
 	newline := t.parser.Newline()
 	for at := 0; at < len(chunk.Data); {
-		start, end := at, at+bytes.IndexByte(chunk.Data[at:], newline)
+		start = at
+		end := at + bytes.IndexByte(chunk.Data[at:], newline)
 		at = end + 1
-		line := chunk.Data[start:end:end]
-		if len(line) > 0 && line[len(line)-1] == '\r' {
-			line = line[: len(line)-1 : len(line)-1]
+		if end > start && chunk.Data[end-1] == '\r' {
+			end--
 		}
-		if len(line) > 0 && line[0] == 0xEF {
-			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+		text := chunk.Data[start:end:end]
+		if len(text) > 0 && text[0] == byteOrderMark[0] {
+			text = bytes.TrimPrefix(text, []byte(byteOrderMark))
 		}
-		if len(line) == 0 {
+		if len(text) == 0 {
 			continue
 		}
 		t.counts.Read++
-		key, record, err := t.scan.options.MapLine(t.plan.Tag, line)
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w, on the row %s", t.place(start), err, printable.Quote(line))
+		line = text
+		key, record, err := t.scan.options.Hooks.Map(t.plan.Tag, line)
+		if err != nil {
+			return err
+		}
+		switch line = nil; {
 		case record == nil:
-			t.counts.Rejected++
+			t.counts.Dropped++
 			continue
 		case len(key) == 0:
 			t.counts.Keyless++
+			continue
+		case len(key)+len(record) > 2*delimited.MaxRow:
+			line = text
+			return errLongRecord
 		}
-		if b.Add(key, nil, record); len(b.Rows) == join.BatchRows {
+		if b.Add(key, nil, record); len(b.Rows) == join.BatchRows || len(b.Values) > delimited.MaxRow {
 			if err := sink.Write(b); err != nil {
 				return err
 			}

@@ -42,7 +42,7 @@ type Plan struct {
 	KeepWritten bool  // keys as written
 
 	Edges *Edges // if set, the rows are a self-join's instead
-	Lines bool   // if set, the rows are lines for Options.MapLine instead
+	Lines bool   // if set, the rows are lines for Options.Hooks instead
 	Tag   string // what a custom join calls the source
 }
 
@@ -52,8 +52,7 @@ type Counts struct {
 	Keyless  int64
 	Rejected int64
 	Padded   int64
-	Looped   int64  // edges from someone to themselves that were dropped
-	Example  string // who one of those was
+	Dropped  int64 // by a hook, or as Edges.Loops says
 }
 
 // Add adds other's counts.
@@ -62,8 +61,5 @@ func (c *Counts) Add(other Counts) {
 	c.Keyless += other.Keyless
 	c.Rejected += other.Rejected
 	c.Padded += other.Padded
-	c.Looped += other.Looped
-	if c.Example == "" {
-		c.Example = other.Example
-	}
+	c.Dropped += other.Dropped
 }

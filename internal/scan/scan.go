@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"streamjoin/internal/delimited"
@@ -18,7 +19,7 @@ type Options struct {
 	Threads  int
 	Progress func(bytes int64)  // may be nil
 	Reject   func(Reject) error // takes skipped rows, one call at a time; may be nil
-	MapLine  LineMapper         // for Plan.Lines
+	Hooks    *join.Hooks        // for Plan.Lines
 
 	// Offset is where the input begins in its file, when Hadoop cut it from
 	// one. Line numbers are not known then.
@@ -202,4 +203,25 @@ func (s *Scan) fail(err *RowError) error {
 		*s.failure = *err
 	}
 	return s.failure
+}
+
+// All writes a whole source to sink on one thread.
+func All(ctx context.Context, source *input.Source, plan *Plan, options Options, sink join.Sink) (Counts, error) {
+	options.Threads = 1
+	s := New(source, plan, options)
+	var err error
+	for err == nil {
+		if err = s.Next(ctx, 0, sink); err == nil {
+			err = ctx.Err()
+		}
+	}
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a broken connection
+		err = nil
+	}
+	return s.Close(), err
+}
+
+// IsBadText reports whether an error says that rows could not be parsed.
+func IsBadText(err error) bool {
+	return errors.As(err, new(*RowError)) || errors.Is(err, input.ErrLongRow)
 }

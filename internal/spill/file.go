@@ -69,5 +69,6 @@ func (f *file) read(page []byte, offset int64) error {
 func (f *file) close() {
 	if f.f != nil {
 		_ = f.f.Close() // nothing in it is wanted any more
+		f.f = nil
 	}
 }

@@ -10,13 +10,7 @@ import (
 // CounterGroup is the group of all our Hadoop counters.
 const CounterGroup = "streamjoin"
 
-const (
-	statusInterval = time.Second
-
-	// countedSources have counters of their own. Hadoop fails a job that has
-	// over 120 counters, and uses about half of them itself.
-	countedSources = 8
-)
+const statusInterval = time.Second
 
 // A Reporter sends counters and status to Hadoop. A nil one does nothing.
 type Reporter struct {
@@ -35,17 +29,6 @@ func (t *Task) Reporter(stderr io.Writer) *Reporter {
 		prefix = "reporter:"
 	}
 	return &Reporter{out: stderr, prefix: prefix}
-}
-
-// SourceCounter returns the name of a source's counter. A source below 0 is any.
-func SourceCounter(source int, name string) string {
-	switch {
-	case source < 0:
-		return name
-	case source >= countedSources:
-		return "later sources " + name
-	}
-	return fmt.Sprintf("source %d %s", source+1, name)
 }
 
 // Count adds to a counter, whose name must not come from data.

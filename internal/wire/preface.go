@@ -16,6 +16,7 @@ type Preface struct {
 	Join      string // the family of commands, such as "stjoin"
 	Tag       string
 	File      string
+	Input     int // which argument or -input the file is, from 0
 	Sources   int // in the job; 0 if the mapper cannot know
 	Delimiter delimited.Delimiter
 	Unquoted  bool
@@ -25,7 +26,7 @@ type Preface struct {
 func (p *Preface) encode() string {
 	query := url.Values{
 		"join": {p.Join}, "tag": {p.Tag}, "file": {p.File}, "name": {p.Name}, "header": p.Header,
-		"sources": {strconv.Itoa(p.Sources)}, "width": {strconv.Itoa(p.Width)},
+		"input": {strconv.Itoa(p.Input)}, "sources": {strconv.Itoa(p.Sources)}, "width": {strconv.Itoa(p.Width)},
 		"delimiter": {strconv.Itoa(int(p.Delimiter))}, "unquoted": {strconv.FormatBool(p.Unquoted)}, "matching": {p.Matching},
 	}
 	for _, column := range p.Key {
@@ -47,7 +48,7 @@ func decodePreface(text string) (*Preface, error) {
 	p := &Preface{
 		Table: result.Table{Name: query.Get("name"), Width: number(query.Get("width"), maxWidth), Header: query["header"]},
 		Join:  query.Get("join"), Tag: query.Get("tag"), File: query.Get("file"), Matching: query.Get("matching"),
-		Sources: number(query.Get("sources"), maxWidth), Unquoted: query.Get("unquoted") == "true",
+		Input: number(query.Get("input"), maxWidth), Sources: number(query.Get("sources"), maxWidth), Unquoted: query.Get("unquoted") == "true",
 		Delimiter: delimited.Delimiter(number(query.Get("delimiter"), 127)),
 	}
 	lastColumn := p.Width - 1
@@ -75,3 +76,10 @@ func TagName(tag string) (name string, ok bool) {
 	name, err := url.QueryUnescape(escaped)
 	return name, ok && err == nil
 }
+
+// HoldsWholeRows reports whether values with this tag keep their key columns:
+// those of the first source do, and of any that may turn out to be first.
+func HoldsWholeRows(tag string) bool { return tag == NumberTag(0) || strings.HasPrefix(tag, "/") }
+
+// ValueDelimiter returns what parts the fields of a source's values.
+func ValueDelimiter(source delimited.Delimiter) delimited.Delimiter { return source.Or(delimited.Tab) }

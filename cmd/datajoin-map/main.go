@@ -1,0 +1,14 @@
+// Datajoin-map is the multi-source join's mapper.
+package main
+
+import (
+	"os"
+
+	"streamjoin/internal/cli"
+	"streamjoin/internal/command"
+	"streamjoin/join"
+)
+
+func main() {
+	os.Exit(cli.Run(command.Map(join.DataJoin())))
+}
