@@ -40,6 +40,9 @@ func FindColumn(column string, header []string, width int) (int, error) {
 			return 0, fmt.Errorf("columns %d and %d are both named %s; give the number instead", found[0]+1, found[1]+1, printable.Quote(column))
 		}
 	}
+	if err == nil && number < 1 {
+		return 0, fmt.Errorf("there is no column %d: columns are numbered from 1", number)
+	}
 	if err == nil {
 		return 0, fmt.Errorf("there is no column %d: rows have %d; if that is too few, name the delimiter with -d", number, width)
 	}

@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,19 @@ const sampleRows = 200
 
 // maxTitle is the most lines that can stand above a header.
 const maxTitle = 20
+
+// Excel takes the delimiter from a first line such as "sep=;".
+var declarationPattern = regexp.MustCompile(`^\x{FEFF}?"?(?i:sep)=([\t\x01 !#-/:-@\[-\x60{-~])"?(?:\r\n|\n|\r)`)
+
+// declaration returns the delimiter that a file's first line declares, and that
+// line's length, or 0 if there is none. Where rows are not cut it is a row.
+func (d Dialect) declaration(head []byte) (Delimiter, int) {
+	match := declarationPattern.FindSubmatch(head[:min(len(head), 16)])
+	if match == nil || d.Delimiter == OneColumn {
+		return Unknown, 0
+	}
+	return Delimiter(match[1][0]), len(match[0])
+}
 
 // detectDelimiter returns the delimiter that cuts the opening rows most
 // evenly, or Unknown if none cuts them.
