@@ -53,6 +53,7 @@ func Run(cmd *cobra.Command) int {
 	cmd.Version = buildVersion()
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.CompletionOptions.DisableDefaultCmd = true
+	tidySwitches(cmd)
 	started := false
 	cmd.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 

@@ -61,7 +61,7 @@ func appendCounts(list *[]int, text string) error {
 
 func addReadingFlags(flags *pflag.FlagSet, program join.Program, o *reading.Options) {
 	const all = "all"
-	flags.Var(parsed{"SOURCES", func(text string) error {
+	flags.Var(parsed{"", func(text string) error {
 		if text == all {
 			o.Header = true
 			return nil
@@ -145,4 +145,13 @@ func addLimitFlags(flags *pflag.FlagSet, limits *engine.Limits, quiet *bool) {
 	}}, "memory", "the memory to use before spilling to disk (default 1GiB, and less in a Hadoop task)")
 	flags.StringVar(&limits.TempDir, "temp-dir", "", "the `DIR` to spill to (default $TMPDIR)")
 	flags.BoolVarP(quiet, "quiet", "q", false, "print only errors")
+}
+
+// acceptLimitFlags lets one set of limits suit every stage of a pipe. A mapper
+// or a combiner holds little, never spills and says nothing, so its help leaves them out.
+func acceptLimitFlags(flags *pflag.FlagSet) {
+	limits := pflag.NewFlagSet("", pflag.ContinueOnError)
+	addLimitFlags(limits, new(engine.Limits), new(bool))
+	limits.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	flags.AddFlagSet(limits)
 }

@@ -23,7 +23,7 @@ import (
 func Map(program join.Program) *cobra.Command {
 	config := mapper.Config{Program: program}
 	cmd := newCommand(program, "map", "[flags] [FILE...]")
-	cmd.Args = cobra.ArbitraryArgs
+	cmd.Args = sourceArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config.Files, config.Streams = args, streams(cmd)
 		limitMemory(engine.Limits{})
@@ -35,6 +35,7 @@ func Map(program join.Program) *cobra.Command {
 	if !program.Self {
 		countVar(flags, &config.Source, "source", "say that the input is source N")
 	}
+	acceptLimitFlags(flags)
 	return cmd
 }
 
@@ -44,6 +45,7 @@ func Combine(program join.Program) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return untilInterrupted(cmd, func(ctx context.Context) error { return combiner.Run(ctx, streams(cmd)) })
 	}
+	acceptLimitFlags(cmd.Flags())
 	return cmd
 }
 
@@ -78,6 +80,18 @@ func newCommand(program join.Program, task, arguments string) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return withOwners(program, err) })
 	return cmd
+}
+
+// sourceArgs catches "--header 1,3", which is a switch and then a source.
+func sourceArgs(cmd *cobra.Command, args []string) error {
+	for _, arg := range args {
+		if cmd.Flags().Changed("header") && appendCounts(new([]int), arg) == nil {
+			if _, err := os.Stat(arg); err != nil {
+				return usage.Errorf("there is no file %s; to name the sources that have a header, write --header=%[1]s", arg)
+			}
+		}
+	}
+	return nil
 }
 
 func streams(cmd *cobra.Command) streaming.Streams {

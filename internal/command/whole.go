@@ -27,7 +27,7 @@ func Whole(program join.Program) *cobra.Command {
 		arguments = "[flags] FILE..."
 	}
 	cmd := newCommand(program, "", arguments)
-	cmd.Args, cmd.RunE = cobra.ArbitraryArgs, w.run
+	cmd.Args, cmd.RunE = sourceArgs, w.run
 	flags := cmd.Flags()
 	flags.StringVarP(&w.job.Output, "output", "o", "", "the result's `PATH`, local or hdfs:// (default standard output)")
 	addReadingFlags(flags, program, &w.job.Reading)
