@@ -11,6 +11,7 @@ import (
 	"streamjoin/internal/hadoop"
 	"streamjoin/internal/input"
 	"streamjoin/internal/scan"
+	"streamjoin/internal/spill"
 )
 
 // outputs are the files that a job writes. Each is nil if it is not wanted.
@@ -30,6 +31,13 @@ func (r *run) openOutputs(ctx context.Context) (_ *outputs, err error) {
 	}()
 	if err := r.checkOutputs(ctx); err != nil {
 		return nil, err
+	}
+	if r.Limits.TempDir != "" && r.cluster == nil {
+		file, err := spill.TempFile(r.Limits.TempDir)
+		if err != nil {
+			return nil, err
+		}
+		_ = file.Close() // it only showed that the job could spill
 	}
 	if r.ReportFile != "" {
 		if o.report, err = r.create(ctx, r.ReportFile); err != nil {
