@@ -6,8 +6,8 @@
 //	docker/up
 //	STREAMJOIN_CLUSTER=1 go test -p 1 -count=1 -run '^TestCluster' ./...
 //
-// They share one node and some kill its daemons, hence -p 1, and none may call
-// t.Parallel.
+// They share one node and some kill its daemons, hence -p 1, and no test
+// may call t.Parallel in a package that does so.
 package clustertest
 
 import (

@@ -41,7 +41,9 @@ type Options struct {
 	Properties   []string // key=value, as for -D; they win over the job's own choices
 	Reducers     int
 	IO           IO
-	Force        bool // replace an existing output
+	Force        bool   // replace an existing output
+	Keytab       string // to log in to Kerberos with, instead of the ticket cache
+	Principal    string // in Keytab; empty means its first
 }
 
 // A Job is what all steps of a whole job share.
@@ -74,6 +76,8 @@ type Cluster struct {
 	output   string // where the result is to stay, if on the cluster
 	pending  string // where it is until then
 	leftover []string
+
+	tasksCutOff bool // they have failed to reach HDFS themselves
 }
 
 // Open finds the launcher and the file system. It makes storage read every
@@ -96,6 +100,10 @@ func Open(ctx context.Context, job Job, storage *input.Storage, paths []string) 
 	if c.launcher, err = findLauncher(job.Launcher); err != nil {
 		return nil, err
 	}
+	if c.launcher.env, err = keytabEnv(job.Keytab, job.Principal); err != nil {
+		return nil, err
+	}
+	storage.HDFS.Keytab, storage.HDFS.Principal = job.Keytab, job.Principal
 	if c.TaskBinary, err = findTaskBinary(job.TaskBinary, job.Program.Name); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,10 @@ import (
 )
 
 // A launcher is the user's hadoop command.
-type launcher struct{ path string }
+type launcher struct {
+	path string
+	env  []string // added to our own
+}
 
 func findLauncher(given string) (*launcher, error) {
 	path, err := exec.LookPath(cmp.Or(given, "hadoop"))
@@ -31,13 +34,14 @@ func findLauncher(given string) (*launcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot run Hadoop's launcher: %w; put hadoop on the PATH, set HADOOP_HOME, or pass --hadoop-bin", err)
 	}
-	return &launcher{path}, nil
+	return &launcher{path: path}, nil
 }
 
 // command returns a command that Ctrl-C in the terminal does not reach, so that
 // the job decides how it ends.
 func (l *launcher) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, l.path, args...)
+	cmd.Env = append(os.Environ(), l.env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,6 @@ import (
 	"streamjoin/internal/result"
 	"streamjoin/internal/scan"
 	"streamjoin/internal/step"
-	"streamjoin/internal/streaming"
 	"streamjoin/internal/task"
 	"streamjoin/internal/wire"
 	"streamjoin/join"
@@ -63,7 +63,7 @@ func (c *Cluster) Run(ctx context.Context, s *step.Step) (step.Outcome, error) {
 			c.say("a file may have been cut inside quotes; running again on whole files")
 			c.note("a file could not be cut into ranges, so each had one mapper")
 		case failure.status == task.StatusNoHDFS && c.io == Direct && c.Options.IO != Direct:
-			c.io = Pipes
+			c.io, c.tasksCutOff = Pipes, true
 			c.say("the tasks cannot reach HDFS themselves; running again over pipes")
 		default:
 			return outcome, err
@@ -139,6 +139,7 @@ func (j *job) run(ctx context.Context) (step.Outcome, error) {
 		return step.Outcome{}, err
 	}
 	outcome := j.outcome(counters)
+	j.addSamples(ctx, &outcome)
 	if j.step.Final {
 		j.pending = j.out
 	} else if outcome.Rows, err = j.files.storage.Find(ctx, j.out); err != nil {
@@ -156,6 +157,9 @@ func (j *job) prepare(ctx context.Context) ([]string, error) {
 	j.plan = task.Plan{
 		Custom: j.Program.Hooks != nil, Spec: s.Spec, Result: s.Result, Headers: j.Headers, MaxRows: s.MaxRows,
 		Direct: j.io == Direct, Streamed: join.NoSource, Messages: j.dir + "/messages", Properties: j.properties,
+	}
+	if client, _ := j.files.client(j.dir); client != nil && !client.Secure() && !j.tasksCutOff && (s.Final || j.NeedsFirstCounts) {
+		j.plan.Samples, j.plan.Examples = j.dir+"/samples", j.NeedsFirstCounts
 	}
 	if !s.Final || j.output == "" && j.Headers != result.HeaderNone {
 		j.plan.Headers = result.HeaderOnce
@@ -179,10 +183,9 @@ func (j *job) prepare(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"jar", j.StreamingJar}, j.settings(), []string{"-files", j.shipped()}, inputs,
-		[]string{"-output", j.out, "-mapper", task.Executable + " --" + task.Flag + "=map"})
+	args := slices.Concat([]string{"jar", j.StreamingJar}, j.settings(), inputs, []string{"-output", j.out, "-mapper", j.command("map")})
 	if j.plan.Reducers > 0 {
-		args = append(args, "-reducer", task.Executable+" --"+task.Flag+"=reduce")
+		args = append(args, "-reducer", j.command("reduce"))
 	}
 	if j.DryRun != nil {
 		return args, nil
@@ -191,7 +194,10 @@ func (j *job) prepare(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return args, cmp.Or(j.put(task.PlanFile, encoded), j.files.makeDir(j.plan.Messages, false))
+	if j.plan.Samples != "" {
+		err = j.files.makeDir(j.plan.Samples, false)
+	}
+	return args, cmp.Or(err, j.put(task.PlanFile, encoded), j.files.makeDir(j.plan.Messages, false))
 }
 
 func (j *job) put(name string, content []byte) error {
@@ -205,10 +211,24 @@ func (j *job) put(name string, content []byte) error {
 	return err
 }
 
+func (j *job) linkPrefix() string { return fmt.Sprintf("streamjoin-%s-%d-", j.id, j.jobs) }
+
+func (j *job) command(kind string) string {
+	return j.linkPrefix() + task.Executable + " --" + task.Flag + "=" + kind
+}
+
+// shipped returns the job's distributed cache. The -files option would do on
+// YARN, but Hadoop's local runner loses the files that it names on HDFS.
 func (j *job) shipped() string {
 	urls := []string{j.staging + "/" + task.Executable, j.dir + "/" + task.PlanFile}
 	if j.plan.Streamed != join.NoSource {
 		urls = append(urls, j.heldURL)
+	}
+	for i, url := range urls {
+		urls[i] += "#" + j.linkPrefix() + path.Base(url)
+	}
+	if given := j.given("mapreduce.job.cache.files", "mapred.cache.files"); given != "" {
+		urls = append(urls, given)
 	}
 	return strings.Join(urls, ",")
 }
@@ -218,32 +238,4 @@ func (j *job) strategy() step.Strategy {
 		return step.Broadcast
 	}
 	return step.Repartition
-}
-
-func (j *job) outcome(counters streaming.Counters) step.Outcome {
-	o := step.Outcome{Strategy: j.strategy(), Written: counters[streaming.RowsWritten]}
-	if counters == nil {
-		o.Written = -1
-		j.note("the launcher printed no counters, so no rows were counted")
-		return o
-	}
-	for i := range j.sources {
-		counts, isHeld := j.held[i]
-		if !isHeld && j.plan.Counted(i) == i {
-			if i >= streaming.CountedSources {
-				j.note("Hadoop has counters for only the first %d sources", streaming.CountedSources)
-				break
-			}
-			counts = counters.Scanned(i)
-		}
-		o.Scanned = append(o.Scanned, counts)
-	}
-	for source := range min(j.step.Spec.Sources, streaming.CountedSources) {
-		o.Stats.Sources = append(o.Stats.Sources, counters.Matched(source))
-		if _, isHeld := j.held[source]; isHeld && counters[task.Mappers] > 1 {
-			o.Uncounted |= join.Only(source)
-			j.note("matched rows of a source that was broadcast could not be counted; --strategy repartition counts them")
-		}
-	}
-	return o
 }

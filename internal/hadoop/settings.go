@@ -7,6 +7,7 @@ import (
 
 	"streamjoin/internal/engine"
 	"streamjoin/internal/streaming"
+	"streamjoin/internal/task"
 )
 
 const (
@@ -70,6 +71,10 @@ func (c *Cluster) givenReducers() int {
 
 func (c *Cluster) givenMappers() int64 { return c.number("mapreduce.job.maps", "mapred.map.tasks") }
 
+func (c *Cluster) givenSplitSize() int64 {
+	return c.number("mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size")
+}
+
 func (c *Cluster) givenSortBuffer() int {
 	return int(c.number("mapreduce.task.io.sort.mb", "io.sort.mb"))
 }
@@ -91,7 +96,7 @@ func (j *job) reducers() int {
 // sort buffer, since a second spill makes Hadoop write all of it again.
 func (j *job) splitSize() int64 {
 	_, bytes := j.mapped()
-	if given := j.number("mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"); given > 0 {
+	if given := j.givenSplitSize(); given > 0 {
 		return given
 	}
 	mappers := j.givenMappers()
@@ -102,6 +107,16 @@ func (j *job) splitSize() int64 {
 		}
 	}
 	return bytes/mappers + 1
+}
+
+// leastPipedSplit keeps a header in its file's first split, also below a title.
+func (j *job) leastPipedSplit() int64 {
+	for _, in := range j.plan.Inputs {
+		if in.Plan.Layout.Title > 0 {
+			return 64 << 10
+		}
+	}
+	return 1
 }
 
 // settings returns the job's -D options: its own choices, then the user's, then those it depends on.
@@ -140,11 +155,17 @@ func (j *job) settings() (args []string) {
 		// Hadoop cannot see how far such a task has come.
 		prefer("mapreduce.map.speculative", false)
 	} else {
-		prefer("mapreduce.input.fileinputformat.split.minsize", j.splitSize())
+		// Streaming's input format has no largest split, only a wanted number of them.
+		if j.givenSplitSize() > 0 {
+			prefer("mapreduce.job.maps", bytes/j.splitSize()+1)
+		}
+		prefer("mapreduce.input.fileinputformat.split.minsize", max(j.splitSize(), j.leastPipedSplit()))
 	}
 	for _, property := range j.Properties {
 		args = append(args, "-D", property)
 	}
+	set("mapreduce.job.cache.files", j.shipped())
+	set(task.LinkPrefix, j.linkPrefix())
 	set("mapreduce.job.reduces", j.plan.Reducers)
 	set("mapreduce.output.fileoutputformat.compress", j.compresses() && j.step.Final)
 	if j.plan.Direct {
@@ -153,7 +174,8 @@ func (j *job) settings() (args []string) {
 	}
 	set("mapreduce.input.fileinputformat.input.dir.recursive", true)
 	// Otherwise Hadoop would end a row at a lone CR, and a result without a tab with one.
-	set("textinputformat.record.delimiter", "\n")
+	// It expands Java's system properties, which keeps a line feed out of the command.
+	set("textinputformat.record.delimiter", "${line.separator}")
 	if j.plan.Reducers == 0 {
 		set("stream.map.output", "keyonlytext")
 	} else {

@@ -52,48 +52,31 @@ func (j *job) mapInputs(ctx context.Context) ([]string, error) {
 		j.put(splitsFile, lines)
 }
 
-// split deals the files to mappers: small ones together, and large ones in ranges.
+// split deals the files to mappers.
 func (j *job) split(ctx context.Context, inputs []int) error {
-	size := j.splitSize()
-	splits, room := [][]task.Range{nil}, size
-	add := func(r task.Range, bytes int64) {
-		if room <= size/16 || bytes > room+size/8 && room < size {
-			splits, room = append(splits, nil), size
-		}
-		last := len(splits) - 1
-		splits[last], room = append(splits[last], r), room-bytes
-	}
+	d := newDealer(j.splitSize())
 	for _, i := range inputs {
 		for n, f := range j.sources[i].Files {
-			r, length := task.Range{Input: i, File: n}, f.Size
-			if input.IsCompressed(f.Path) {
-				length = (&input.Source{Files: []*input.File{f}}).TextSize()
-			}
-			cutter, err := j.cutter(ctx, i, f, length > room+size/8)
-			for ; err == nil && cutter != nil && length > max(room, 0)+size/8; r.Start = r.End {
-				if room <= size/16 {
-					splits, room = append(splits, nil), size
+			length := (&input.Source{Files: []*input.File{f}}).TextSize()
+			var cut cutFunc
+			if !d.fits(length) {
+				var err error
+				if cut, err = j.cutter(ctx, i, f); err != nil {
+					return err
 				}
-				if r.End, err = cutter(r.Start + room); err != nil || r.End >= f.Size {
-					break
-				}
-				add(r, room)
-				length = f.Size - r.End
 			}
-			if r.End = 0; err != nil {
+			if err := d.deal(task.Range{Input: i, File: n}, length, cut); err != nil {
 				return err
 			}
-			add(r, length)
 		}
 	}
-	j.plan.Splits = splits
+	j.plan.Splits = d.splits
 	return nil
 }
 
-// cutter returns a function that moves a cut in a file to the likely start of
-// a row, or nil if the file is not to be cut.
-func (j *job) cutter(ctx context.Context, i int, f *input.File, wanted bool) (func(int64) (int64, error), error) {
-	if !wanted || j.wholeFiles || j.DryRun != nil {
+// cutter returns nil if the file is not to be cut.
+func (j *job) cutter(ctx context.Context, i int, f *input.File) (cutFunc, error) {
+	if j.wholeFiles || j.DryRun != nil || input.IsCompressed(f.Path) {
 		return nil, nil
 	}
 	layout := j.plan.Inputs[i].Plan.Layout

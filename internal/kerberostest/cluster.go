@@ -38,7 +38,7 @@ type Cluster struct {
 	Krb5Conf    string
 	Keytab      string // User's
 	TicketCache string // a file with User's ticket
-	Launcher    string // a hadoop command; it uses the KRB5CCNAME of its caller, a file in Dir
+	Launcher    string // a hadoop command; it uses its caller's ticket cache or keytab, a file in Dir
 }
 
 // Start returns a cluster that lasts until the test ends. Its data transfers are
@@ -131,6 +131,6 @@ func (c *Cluster) startHDFS(t testing.TB) {
 		hadoop fs -mkdir -p "/user/$1"
 		hadoop fs -chown "$1" "/user/$1"`, "bash", c.User)
 
-	launcher := "#!/bin/sh\nexec docker exec --interactive --env KRB5CCNAME " + container + " hadoop \"$@\"\n"
+	launcher := "#!/bin/sh\nexec docker exec --interactive --env KRB5CCNAME --env KRB5KEYTAB --env KRB5PRINCIPAL " + container + " hadoop \"$@\"\n"
 	require.NoError(t, os.WriteFile(c.Launcher, []byte(launcher), 0o755))
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -66,9 +65,8 @@ func (t *task) ranges(ctx context.Context) (portions []portion, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	words := strings.Fields(string(line)) // the line's offset, and the line
-	number, err := strconv.Atoi(words[len(words)-1])
-	if err != nil || number >= len(t.Splits) {
+	var offset, number int // NLineInputFormat sends both
+	if _, err := fmt.Sscan(string(line), &offset, &number); err != nil || number < 0 || number >= len(t.Splits) {
 		return nil, fmt.Errorf("the plan has no split %q", line)
 	}
 	if _, _, err := t.storage.Client(ctx, t.Messages); err != nil {
@@ -170,7 +168,7 @@ func (t *task) broadcast(ctx context.Context, portions []portion, options scan.O
 		defer t.reporter.Watch("joining", e.Steps.Load)()
 		held := e.Buckets(0)
 		defer held.Close()
-		if err := readHeld(held.Lane(0)); err != nil {
+		if err := readHeld(t.link(HeldFile), held.Lane(0)); err != nil {
 			return join.Stats{}, err
 		}
 		streamed := portion{source: &input.Source{}}
@@ -186,8 +184,8 @@ func (t *task) broadcast(ctx context.Context, portions []portion, options scan.O
 	})
 }
 
-func readHeld(lane *spill.Lane) error {
-	file, err := os.Open(HeldFile)
+func readHeld(name string, lane *spill.Lane) error {
+	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}

@@ -16,12 +16,17 @@ import (
 	"streamjoin/join"
 )
 
-// The names under which Hadoop links the job's files into a task's directory.
+// The job's files, which Hadoop links into a task's directory.
 const (
-	Executable = "streamjoin-task"
-	PlanFile   = "streamjoin-plan"
-	HeldFile   = "streamjoin-held" // packed shuffle lines of the sources that are broadcast
+	Executable = "task"
+	PlanFile   = "plan"
+	HeldFile   = "held" // packed shuffle lines of the sources that are broadcast
 )
+
+// LinkPrefix is the job property that holds what the links' names begin with.
+// Each job has its own: Hadoop's local runner makes the links in the user's
+// directory, and keeps any that another job has put there.
+const LinkPrefix = "streamjoin.link.prefix"
 
 // Flag is the hidden flag that makes a whole job's executable run as one of its tasks.
 const Flag = "run-task"
@@ -51,6 +56,8 @@ type Plan struct {
 	Hot      []HotKey
 
 	Messages   string            // URL of the directory for failed tasks' messages
+	Samples    string            // URL of the directory for unmatched keys; empty if tasks cannot write there
+	Examples   bool              // a check will quote the first source's unmatched keys
 	Properties map[string]string // for the HDFS client
 }
 
@@ -98,8 +105,8 @@ func (p *Plan) Encode() ([]byte, error) {
 	return encoded.Bytes(), err
 }
 
-func readPlan() (*Plan, error) {
-	encoded, err := os.ReadFile(PlanFile)
+func readPlan(name string) (*Plan, error) {
+	encoded, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}

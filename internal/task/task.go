@@ -50,7 +50,7 @@ func Run(ctx context.Context, kind string, streams streaming.Streams, hooks *joi
 		return fmt.Errorf("--%s is for Hadoop to pass", Flag)
 	}
 	var err error
-	if t.Plan, err = readPlan(); err != nil {
+	if t.Plan, err = readPlan(t.link(PlanFile)); err != nil {
 		return err
 	}
 	t.reporter, t.written.Limit = t.env.Reporter(streams.Stderr), t.MaxRows
@@ -71,6 +71,8 @@ func Run(ctx context.Context, kind string, streams streaming.Streams, hooks *joi
 	return err
 }
 
+func (t *task) link(file string) string { return t.env.Get(LinkPrefix) + file }
+
 // errBadSplit marks a failure that may come from where a file was cut.
 var errBadSplit = errors.New("in a range of a file")
 
@@ -86,13 +88,16 @@ func (t *task) fail(ctx context.Context, err error) error {
 		status = StatusBadSplit
 	}
 	if hdfsutil.IsURL(t.Messages) {
-		message := fmt.Sprintf("%d %s", status, err)
-		if client, dir, err := t.storage.Client(ctx, t.Messages); err == nil {
-			// The job shows how to get the task's log if this fails.
-			_ = client.PutStream(strings.NewReader(message), dir+"/"+t.env.Get("mapreduce.task.attempt.id", "mapred.task.id"), hdfsutil.TransferOptions{})
-		}
+		t.leave(ctx, t.Messages, strings.NewReader(fmt.Sprintf("%d %s", status, err)))
 	}
 	return &cli.StatusError{Status: status, Err: fmt.Errorf("%s%w", MessageMark, err)}
+}
+
+// leave puts a file for the job in a directory. The job can do without it.
+func (t *task) leave(ctx context.Context, url string, content io.Reader) {
+	if client, dir, err := t.storage.Client(ctx, url); err == nil {
+		_ = client.PutStream(content, dir+"/"+t.env.Get("mapreduce.task.attempt.id", "mapred.task.id"), hdfsutil.TransferOptions{})
+	}
 }
 
 // results calls write with the task's part file, which it has opened with any header.
@@ -130,5 +135,6 @@ func (t *task) results(ctx context.Context, write func(io.Writer) (join.Stats, e
 		t.reporter.Matched(source, counts)
 	}
 	t.reporter.Count(streaming.RowsWritten, t.written.Load())
+	t.leaveSamples(ctx, stats)
 	return commit()
 }
