@@ -7,11 +7,12 @@ import (
 
 // Hooks are the four steps of a custom join. Each is optional. Several
 // goroutines call them at once. The bytes that a hook gets are valid only
-// during the call, and it must not change them. An error or a panic fails the job.
+// during the call, and it must not change them. What it returns is copied before
+// its goroutine takes the next line or tuple. An error or a panic fails the job.
 type Hooks struct {
-	// Tag names the source of an input file. Files with one tag are one source,
-	// and sources are in the byte order of their tags. Without it each argument
-	// is a source, in order, tagged with its name less the extension.
+	// Tag names the source of an input file, or of a reader by its name. Files
+	// with one tag are one source, and sources are in the byte order of their tags.
+	// Without it each argument is a source, in order, tagged with its name less the extension.
 	Tag func(path string) string
 
 	// Record makes a record from a line, which has no line end and is never

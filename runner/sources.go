@@ -60,6 +60,9 @@ func (r *run) findBesideReaders(ctx context.Context, args []string) ([]*input.So
 			sources = slices.Insert(sources, i, read)
 		}
 	}
+	if hooks := r.Program.Hooks; err == nil && hooks != nil && hooks.Tag != nil {
+		return reading.ByTag(r.storage, hooks, sources)
+	}
 	return sources, err
 }
 

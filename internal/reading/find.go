@@ -21,7 +21,7 @@ func Find(ctx context.Context, storage *input.Storage, program join.Program, arg
 	case err != nil || program.Self:
 		return sources, err
 	case tagged:
-		return byTag(storage, program.Hooks, sources)
+		return ByTag(storage, program.Hooks, sources)
 	}
 	names := make([]string, len(sources))
 	for i, source := range sources {
@@ -33,8 +33,8 @@ func Find(ctx context.Context, storage *input.Storage, program join.Program, arg
 	return sources, nil
 }
 
-// byTag regroups files into a source for each tag.
-func byTag(storage *input.Storage, hooks *join.Hooks, sources []*input.Source) (tagged []*input.Source, _ error) {
+// ByTag regroups files into a source for each tag.
+func ByTag(storage *input.Storage, hooks *join.Hooks, sources []*input.Source) (tagged []*input.Source, _ error) {
 	files := map[string][]*input.File{}
 	for _, source := range sources {
 		for _, f := range source.Files {
