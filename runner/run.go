@@ -124,6 +124,9 @@ func (r *run) checkMatches(report *Report) error {
 	for i, key := range first.Samples {
 		examples[i] = printable.Quote(key)
 	}
+	if len(examples) == 0 && *first.Unmatched > 0 {
+		examples = []string{"some that Hadoop's tasks could not report"}
+	}
 	return fmt.Errorf("--min-match failed: %d of the %d rows of %s matched, which is %.4g%% and under %g%%; unmatched keys include %s",
 		*first.Matched, first.Read, first.Name, math.Floor(share*100)/100, r.MinMatch, cmp.Or(strings.Join(examples, ", "), "only empty ones"))
 }

@@ -102,6 +102,8 @@ func (w *whole) addClusterFlags(all *pflag.FlagSet) {
 	flags.StringVar(&cluster.TaskBinary, "task-binary", "", "the `PATH` of this program built for the nodes (default this one)")
 	textVar(flags, &cluster.IO, "io", "the `WAY` that tasks read and write: auto, pipes or direct (default auto)")
 	flags.BoolVar(&cluster.Force, "force", false, "replace an existing output")
+	flags.StringVar(&cluster.Keytab, "keytab", "", "log in to Kerberos with this `FILE` instead of the ticket cache")
+	flags.StringVar(&cluster.Principal, "principal", "", "the `NAME` to use from the keytab (default its first)")
 	all.AddFlagSet(flags)
 	all.StringVar(&w.task, task.Flag, "", "")
 	all.Lookup(task.Flag).Hidden = true
