@@ -57,7 +57,7 @@ func titleLines(rows []SampleRow) (n int) {
 func belowTitle(rows []SampleRow, isHeader func(cells []string) bool) int {
 	fullest := 0
 	for at, row := range rows[:min(len(rows), maxTitle+1)] {
-		if isHeader(row.Cells) && (fullest <= 1 || fullest < row.filled()) {
+		if isHeader(row.Cells) && (fullest <= 1 || fullest < row.filled() && looksLikeNames(row)) {
 			return at
 		}
 		fullest = max(fullest, row.filled())
