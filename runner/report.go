@@ -12,8 +12,13 @@ import (
 
 func (r *run) report(o lineage.Outcome) *Report {
 	account := &Report{
-		Join: r.name(), Strategy: string(o.Strategy), DryRun: r.DryRun, RowsWritten: o.Written, HotKeys: o.Stats.Hot,
+		Join: r.name(), Strategy: string(o.Strategy), DryRun: r.DryRun, RowsWritten: o.Written,
 		SpilledBytes: o.Spilled, Rounds: o.Rounds, Cycles: o.Cycles,
+	}
+	for _, key := range o.Stats.Hot {
+		if key.Rows > 1 { // among keys of one row, the choice would be chance
+			account.HotKeys = append(account.HotKeys, key)
+		}
 	}
 	if r.Program.Self {
 		account.Sources = []report.Source{r.edgeReport(o)}

@@ -1,15 +1,15 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"streamjoin/internal/delimited"
 	"streamjoin/internal/reading"
@@ -20,7 +20,7 @@ const (
 	// fewMatch is the percentage under which a join is suspect, if no source reaches it.
 	fewMatch = 50
 
-	sampleRows, sampleKeys, sampleColumns = 2000, 3, 200
+	sampleRows, sampleKeys = 2000, 3
 )
 
 // A side is the opening rows of one source, or one end of the self-join.
@@ -40,8 +40,13 @@ func (r *Report) Diagnose(sources []*reading.Source) {
 		limit = 1 // in a shallow tree most parents have none of their own
 	}
 	for i := range r.Sources {
-		share, known := r.Sources[i].MatchedShare()
-		if share >= limit || r.Sources[i].Read == 0 {
+		s := &r.Sources[i]
+		share, known := s.MatchedShare()
+		if known && *s.Matched > 0 {
+			// Rows with no key have a count of their own, and say nothing about the keys.
+			share = 100 * float64(*s.Matched) / float64(*s.Matched+*s.Unmatched)
+		}
+		if share >= limit || s.Read == 0 {
 			return
 		}
 		counted = counted || known
@@ -52,7 +57,7 @@ func (r *Report) Diagnose(sources []*reading.Source) {
 	sides := r.sides(sources)
 	var samples []string
 	for _, s := range sides[:min(len(sides), 4)] {
-		samples = append(samples, fmt.Sprintf("%s has %s", s.label, quoteAll(s.examples())))
+		samples = append(samples, fmt.Sprintf("%s has %s", s.label, cmp.Or(quoteAll(s.examples()), "no keys")))
 	}
 	note := "few rows match: " + strings.Join(samples, "; ")
 	for i := 1; i < len(sides); i++ {
@@ -127,6 +132,22 @@ func asWindows1252(value string) string {
 	return decoded
 }
 
+func withoutZeroFraction(value string) string {
+	if at := strings.LastIndexAny(value, ".,"); at > 0 && at < len(value)-1 && strings.Trim(value[at+1:], "0") == "" {
+		return value[:at]
+	}
+	return value
+}
+
+func withoutInvisibles(value string) string {
+	return strings.Map(func(r rune) rune {
+		if r == ' ' || !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, value)
+}
+
 func (r *Report) cause(a, b side, sources int) string {
 	left, right := a.values(a.column), b.values(b.column)
 	now := shared(left, right, same)
@@ -154,6 +175,12 @@ func (r *Report) cause(a, b side, sources int) string {
 			a = b
 		}
 		return a.label + " is not UTF-8; try " + perSource("--encoding", sources, "utf-8", map[int]string{a.number: "windows-1252"})
+	case mends(withoutZeroFraction):
+		return "some keys are whole numbers written with a decimal point; export that column as text or as integers"
+	case mends(norm.NFC.String):
+		return "the keys spell the same accents with different characters; convert both to Unicode's form NFC"
+	case mends(withoutInvisibles):
+		return "the keys differ in spaces or invisible characters; remove those"
 	case r.isSelfJoin():
 		return ""
 	}
@@ -186,50 +213,6 @@ func uncut(a, b side, sources int) string {
 		}
 	}
 	return ""
-}
-
-// otherColumns looks for the two columns that share most values, or else a name.
-func otherColumns(a, b side, now, sources int) string {
-	best, columns := now, [2]int{-1, -1}
-	owners := map[string][]int{}
-	for i := range min(a.source.Table.Width, sampleColumns) {
-		for _, value := range a.values(i) {
-			owners[value] = append(owners[value], i)
-		}
-	}
-	for j := range min(b.source.Table.Width, sampleColumns) {
-		values, met := b.values(j), map[int]int{}
-		for _, value := range values {
-			for _, i := range owners[value] {
-				met[i]++
-			}
-		}
-		for _, i := range slices.Sorted(maps.Keys(met)) {
-			if met[i] > best && 4*met[i] >= min(len(values), len(a.rows)) {
-				best, columns = met[i], [2]int{i, j}
-			}
-		}
-	}
-	for i, name := range a.source.Table.Header {
-		j := slices.IndexFunc(b.source.Table.Header, func(other string) bool { return delimited.SameName(name, other) })
-		if columns[0] < 0 && j >= 0 && (i == a.column) != (j == b.column) {
-			columns = [2]int{i, j}
-		}
-	}
-	if columns[0] < 0 || len(a.source.Table.Key) > 1 {
-		return ""
-	}
-	return "the key is in another column; try " + perSource("-k", sources, "1",
-		map[int]string{a.number: a.columnName(columns[0]), b.number: b.columnName(columns[1])})
-}
-
-// columnName returns a column's name if a shell takes it as it is, or else its number.
-func (s side) columnName(column int) string {
-	unsafe := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if header := s.source.Table.Header; header != nil && header[column] != "" && !strings.ContainsFunc(header[column], unsafe) {
-		return header[column]
-	}
-	return strconv.Itoa(column + 1)
 }
 
 // perSource spells a flag once for each source.
