@@ -99,7 +99,12 @@ func (r *rounds) finish(ctx context.Context, p pairs, loops scan.Loops) error {
 
 func (r *rounds) grandparents(ctx context.Context) error {
 	if !r.Distinct {
-		o, err := r.run(ctx, &step.Step{Spec: join.Spec{Sources: 2}, Inputs: r.Edges, Result: r.Result(), Final: true})
+		// Names go straight to the result, so they are quoted for its delimiter.
+		inputs := slices.Clone(r.Edges)
+		for i := range inputs {
+			inputs[i].Plan.Out = r.Dialect.Delimiter
+		}
+		o, err := r.run(ctx, &step.Step{Spec: join.Spec{Sources: 2}, Inputs: inputs, Result: r.Result(), Final: true})
 		r.outcome.Outcome = o
 		return err
 	}
