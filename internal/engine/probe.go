@@ -49,6 +49,9 @@ func (b bucket) release() {
 // join does not need whole. It returns join.NoSource if there is none.
 func (e *Engine) Streamed(bytes []int64) int {
 	best := join.NoSource
+	if e.KeepOrder && e.spec.NeedsAll().Has(0) {
+		return best // a table gives its keys in the order they came
+	}
 	for source, size := range bytes {
 		if !e.spec.NeedsAll().Has(source) && (best == join.NoSource || size > bytes[best] && !e.KeepOrder) {
 			best = source
