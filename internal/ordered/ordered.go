@@ -93,6 +93,13 @@ func (l *Lane) Spill(buffer []byte) ([]byte, error) {
 	return l.Buffer, err
 }
 
+// Err returns the error that the next Spill would, if the writer has failed.
+func (l *Lane) Err() error {
+	l.writer.mu.Lock()
+	defer l.writer.mu.Unlock()
+	return l.writer.err
+}
+
 // EndPart passes on the buffer, and then the turn.
 func (l *Lane) EndPart() error { return l.push(partEnds) }
 

@@ -67,7 +67,9 @@ func (c *combined) Emit(m *join.Matches) (err error) {
 			}
 		}
 	}
-	c.lane.Buffer = out
+	if c.lane.Buffer = out; written == 0 {
+		return c.lane.Err() // a hook that drops a huge product never spills, and must still be stopped
+	}
 	return c.count.Wrote(written)
 }
 
