@@ -27,7 +27,7 @@ type (
 	// A Tuple is one record from each source that has a key.
 	Tuple = join.Tuple
 	// A Source is a reader with a name, or a name alone: a file, a glob, a
-	// directory or an hdfs:// URL.
+	// directory, an hdfs:// URL, or "-" for standard input.
 	Source = runner.Source
 	// A Report is the account of a join.
 	Report = runner.Report
@@ -50,12 +50,19 @@ const (
 	AtLeast = join.AtLeast // keys that Shape.MinSources sources have
 )
 
-// Options adjust [Join] and [SelfJoin]. The zero value is the commands' default.
+// Options adjust a join. The zero value is the commands' default.
 type Options struct {
 	Reading Reading
 	Shape   Shape
 	Limits  Limits
-	Select  []string // the result's columns, by name or number
+
+	// For [Join].
+	Select []string // the result's columns, by name or number
+
+	// For [SelfJoin]; at most one.
+	Distinct  bool // each pair once
+	Depth     int  // pairs that a route of exactly this many generations links
+	Ancestors bool // every ancestor, with the shortest distance
 }
 
 // Join joins two or more sources on their keys, as datajoin does, and writes the result to out.
@@ -68,14 +75,16 @@ func SelfJoin(ctx context.Context, out io.Writer, options Options, sources ...So
 	return options.run(ctx, join.SelfJoin(), out, sources)
 }
 
-// Run runs a custom join on this machine, and writes its rows to out.
-func Run(ctx context.Context, out io.Writer, hooks Hooks, sources ...Source) (*Report, error) {
-	return Options{}.run(ctx, join.Program{Hooks: &hooks}, out, sources)
+// Run runs a custom join on this machine, and writes its rows to out. The hooks
+// choose the keys, the kind of join and the columns, whatever options say.
+func Run(ctx context.Context, out io.Writer, options Options, hooks Hooks, sources ...Source) (*Report, error) {
+	return options.run(ctx, join.Program{Hooks: &hooks}, out, sources)
 }
 
 func (o Options) run(ctx context.Context, program join.Program, out io.Writer, sources []Source) (*Report, error) {
 	return runner.Run(ctx, runner.Job{
-		Program: program, Sources: sources, Reading: o.Reading, Shape: o.Shape, Limits: o.Limits, Select: o.Select, Stdout: out,
+		Program: program, Sources: sources, Stdin: os.Stdin, Stdout: out, Reading: o.Reading, Shape: o.Shape, Limits: o.Limits,
+		Select: o.Select, Distinct: o.Distinct, Depth: o.Depth, Ancestors: o.Ancestors,
 	})
 }
 

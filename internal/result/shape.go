@@ -51,6 +51,8 @@ func (s *Shape) Check() error {
 		return usage.Errorf("there is no such kind of join")
 	case s.Kind == join.AtLeast && s.MinSources < 1:
 		return usage.Errorf("--min-sources takes a number from 1")
+	case s.Kind != join.AtLeast && s.MinSources != 0:
+		return usage.Errorf("MinSources goes with the kind AtLeast")
 	case len(s.Unique) > 0 && slices.Min(s.Unique) < 1:
 		return usage.Errorf("--unique takes the number of a source, from 1")
 	case s.Separator != "" && s.Format == AsTable:
