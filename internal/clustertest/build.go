@@ -39,7 +39,7 @@ func build(pkg string) (string, error) {
 	executable := filepath.Join(root, "bin", "test", path.Base(pkg))
 	// Another package's tests may be running the file, so it is replaced whole.
 	fresh := fmt.Sprintf("%s.%d", executable, os.Getpid())
-	cmd := exec.Command("go", "build", "-o", fresh, pkg)
+	cmd := exec.Command("go", "build", "-ldflags=-s", "-o", fresh, pkg) // every job stages it
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
