@@ -89,7 +89,7 @@ func hasRows(text []byte) bool {
 }
 
 // ErrNotLines means that Hadoop's line reader would damage a file.
-var ErrNotLines = errors.New("Hadoop's line reader would damage this file: it is UTF-16, or compressed without the usual extension")
+var ErrNotLines = errors.New("this file is UTF-16, or compressed without the usual extension, so Hadoop's line reader would damage it")
 
 // CutWrongly reports whether the file, read in the given encoding, has bytes
 // that are not text between line ends.

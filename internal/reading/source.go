@@ -191,7 +191,7 @@ func (s Survey) findEdges(source *Source, rows []delimited.SampleRow) error {
 	case slices.Contains(parents, children[0]):
 		return errors.New("child and parent are the same column; give both --child and --parent")
 	}
-	source.Table.Key = append(children, parents...)
+	source.Table.Key = slices.Concat(children, parents)
 	source.Plan.Edges, source.Plan.Out = &scan.Edges{Child: children[0], Parents: parents}, delimited.Tab
 	return nil
 }
