@@ -153,7 +153,7 @@ func (l *Lane) chain(source, bucket int) *chain {
 func (l *Lane) keep(c *chain, page pack.Page) error {
 	c.lane = l
 	c.size = c.size.Plus(join.Size{Rows: int64(page.Rows), Bytes: int64(len(page.Data))})
-	if len(c.spilled) == 0 && !l.pool.exhausted() {
+	if len(c.spilled) == 0 && l.pool.mayKeep(page.Data) {
 		c.resident = append(c.resident, page.Data)
 		return nil
 	}

@@ -46,6 +46,13 @@ func (f *file) add(page []byte) (offset int64, err error) {
 	}
 	offset = f.size
 	f.size += int64(len(page))
+	if len(page) >= stagingSize {
+		if err := f.flush(); err != nil {
+			return 0, err
+		}
+		_, err = f.f.Write(page)
+		return offset, Explain(err)
+	}
 	if f.staged = append(f.staged, page...); len(f.staged) >= stagingSize {
 		err = f.flush()
 	}

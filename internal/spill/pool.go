@@ -12,8 +12,13 @@ import (
 	"streamjoin/internal/slab"
 )
 
-// maxSlab bounds how far memory is claimed ahead of need.
-const maxSlab = 16 << 20
+const (
+	// maxSlab bounds how far memory is claimed ahead of need.
+	maxSlab = 16 << 20
+
+	// A row is large if the budget holds fewer than this many.
+	largeShare = 32
+)
 
 // A Pool lends pages of one size, and knows when they exceed the budget.
 // It is safe for concurrent use.
@@ -69,8 +74,14 @@ func (p *Pool) put(page []byte) {
 	}
 }
 
-func (p *Pool) exhausted() bool {
+// mayKeep reports whether a full page may stay in memory. A row that is a large
+// part of the budget may not: reading, joining and writing it each take a copy,
+// and those need the room.
+func (p *Pool) mayKeep(page []byte) bool {
+	if cap(page) > p.pageSize && int64(cap(page)) > p.budget/largeShare {
+		return false
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.lent >= p.budget
+	return p.lent < p.budget
 }

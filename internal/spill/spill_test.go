@@ -20,7 +20,7 @@ func (c *collector) Write(b *join.Batch) error {
 	return nil
 }
 
-// The lengths cross the limits of a short record and of a page.
+// The lengths cross the limits of a short record, of a page and of staging.
 func TestRowsComeBackInOrderWhateverSpills(t *testing.T) {
 	const pageSize, everything = 512, 1 << 30
 	for _, budget := range []int64{0, 20 * pageSize, everything} {
@@ -31,6 +31,9 @@ func TestRowsComeBackInOrderWhateverSpills(t *testing.T) {
 		for length := range 2 * pageSize {
 			var b join.Batch
 			text := []byte(strings.Repeat("\xff", length))
+			if length == 100 {
+				text = make([]byte, stagingSize)
+			}
 			b.Add([]byte("k"), nil, text)
 			b.Add(append(text, 'k'), text[:length%3], nil)
 			require.NoError(t, want.Write(&b))
