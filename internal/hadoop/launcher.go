@@ -63,7 +63,15 @@ func launcherError(command string, err error, stderr string) error {
 	}
 	lines := strings.Split(strings.TrimSpace(stderr), "\n")
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\t") }) // a stack trace
-	return fmt.Errorf("hadoop %s: %w: %s", command, err, strings.Join(lines[max(len(lines)-3, 0):], "\n"))
+	return fmt.Errorf("hadoop %s: %w: %s%s", command, err, strings.Join(lines[max(len(lines)-3, 0):], "\n"), loginRemedy(stderr))
+}
+
+// loginRemedy returns a line to add to what the launcher said, if it had no credentials.
+func loginRemedy(said string) string {
+	if strings.Contains(said, "Client cannot authenticate via") || strings.Contains(said, "No valid credentials provided") {
+		return "\nrun kinit, or pass --keytab"
+	}
+	return ""
 }
 
 // defaultFileSystem reads fs.defaultFS from the configuration that the launcher uses.

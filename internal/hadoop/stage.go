@@ -2,8 +2,10 @@ package hadoop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 
 	"golang.org/x/sync/errgroup"
@@ -32,8 +34,10 @@ func (c *Cluster) stage(ctx context.Context) (err error) {
 	if c.staging = c.fileSystem + parent + "/.streamjoin-" + c.id; c.DryRun != nil {
 		return nil
 	}
-	if err := c.files.makeDir(c.staging, true); err != nil {
+	if err := c.files.makeDir(c.staging, true); errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot make a directory for the job's files: %w; create your home directory on the cluster", err)
+	} else if err != nil {
+		return fmt.Errorf("cannot make a directory for the job's files: %w", err)
 	}
 	c.leftover = append(c.leftover, c.staging)
 	_, err = c.files.write(c.staging+"/"+task.Executable, func(w io.Writer) error { return c.files.copyTo(ctx, w, c.TaskBinary) })

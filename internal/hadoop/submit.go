@@ -170,7 +170,7 @@ func (j *job) explain(l *log, exit error) error {
 			lines = append(lines, fmt.Sprintf("if %s cannot run on the nodes, pass a static build for their system as --task-binary", j.TaskBinary))
 		}
 	}
-	return &taskFailure{l.failure.status, strings.Join(lines, "\n")}
+	return &taskFailure{l.failure.status, strings.Join(lines, "\n") + loginRemedy(strings.Join(l.problems, "\n"))}
 }
 
 // relabel names staged files as the user knows them.
