@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -44,6 +45,11 @@ func (s Survey) All(ctx context.Context, sources []*input.Source) ([]*Source, er
 		return nil, err
 	}
 	var all []*Source
+	defer func() {
+		for _, source := range all {
+			source.shortenHead()
+		}
+	}()
 	var keyNames []string
 	for index, source := range sources {
 		found, err := s.One(ctx, source, index)
@@ -132,6 +138,15 @@ func (s Survey) detect(source *Source, index int, known []string) (err error) {
 	source.Table.Key, err = source.find(lists[0], 0)
 	source.Plan.Key = source.Table.Key
 	return err
+}
+
+// shortenHead keeps only a sample, since a head of long rows would take many
+// megabytes for as long as the job runs.
+func (s *Source) shortenHead() {
+	const sample = 1 << 20
+	if text := s.Head.Text; len(text) > sample {
+		s.Head.Text = bytes.Clone(text[:bytes.LastIndexByte(text[:sample], s.Plan.Layout.Newline())+1])
+	}
 }
 
 // adopt describes the source's columns, which end with those of its folders.
