@@ -100,7 +100,9 @@ func TestHooks(t *testing.T) {
 			},
 		}, "1==1,Ann!!??\n2==2,Bo!!??\n3==3,desk!!??\n"},
 		"a part of the row": {streamjoin.Hooks{
-			Combine: func(row []byte, tuple *streamjoin.Tuple) ([]byte, error) { return append(row, tuple.Records[0]...)[2:], nil },
+			Combine: func(row []byte, tuple *streamjoin.Tuple) ([]byte, error) {
+				return append(row, tuple.Records[0]...)[2:], nil
+			},
 		}, "Ann\nBo\ndesk\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -184,7 +184,7 @@ func (p *Prober) cross(streamed Ref, lists []list) error {
 	}
 	for more := true; more; {
 		m := &p.matches
-		for _, ref := range tuple {
+		for _, ref := range tuple { //nolint:staticcheck // a tuple is too short to be worth a call to memmove
 			m.Refs = append(m.Refs, ref)
 		}
 		if len(m.Refs) == cap(m.Refs) {

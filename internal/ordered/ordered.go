@@ -123,11 +123,12 @@ func (l *Lane) push(ending ending) error {
 		// It writes another's only when it has nothing else to do.
 		if !w.writing && len(head.queue) > 0 && (head == l || mustWait) {
 			w.writeHead()
-		} else if mustWait {
-			w.changed.Wait()
-		} else {
+			continue
+		}
+		if !mustWait {
 			break
 		}
+		w.changed.Wait()
 	}
 	w.changed.Broadcast()
 	if l.Buffer == nil {

@@ -58,7 +58,8 @@ func (p *Packer) Add(b *join.Batch, buckets []uint32) error {
 			page.Data = appendLong(page.Data, b, i)
 			continue
 		}
-		data := append(page.Data, byte(row.Key.Len+lengthBias), byte(row.Value.Len+lengthBias))
+		data := page.Data
+		data = append(data, byte(row.Key.Len+lengthBias), byte(row.Value.Len+lengthBias))
 		data = slab.Append(data, row.Key.In(keys))
 		data = slab.Append(data, row.Value.In(values))
 		page.Data = page.Data[:len(data)]

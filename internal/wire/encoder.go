@@ -125,7 +125,8 @@ func (e *Encoder) Swap(source, bucket int, page pack.Page, room int) ([]byte, er
 		summedAt := len(line)
 		line = packedEscaping.escape(append(append(line, e.Tags[source]...), ' '), page.Data)
 		appendChecksum(line[:sumAt], line[summedAt:])
-		e.buffer = append(line, '\n')
+		line = append(line, '\n')
+		e.buffer = line
 		e.Lines++
 	}
 	next := page.Data[:0]
