@@ -7,7 +7,11 @@ import "bytes"
 func (p *Parser) appendField(text, data []byte, at, m int) (_ []byte, last int, fault error) {
 	if data[at] != '"' || p.Quoting == NoQuoting {
 		end, last := p.fieldEnd(data, at, m)
-		return AppendField(text, data[at:end], p.outFor(data[at:end])), last, nil
+		field, start := data[at:end], len(text)
+		if text = AppendField(text, field, p.outFor(field)); hasOuterSpace(field) && IsQuoted(text[start:]) {
+			p.requoted = append(p.requoted, uint32(start))
+		}
+		return text, last, nil
 	}
 	closing := p.closingQuote(data, at)
 	if closing < 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"streamjoin/internal/slab"
 )
@@ -27,6 +28,9 @@ type Rows struct {
 	Text  []byte
 	Width int
 	ends  []uint32 // of each field, after beforeText
+
+	// Requoted is where fields begin that have outer spaces, and quotes which their file lacked.
+	Requoted []uint32
 }
 
 // Len returns the number of rows.
@@ -66,10 +70,11 @@ type Parser struct {
 	OnBadRow   func(BadRow) (Action, error)
 	onEveryRow func(start, end int, fault error) bool // for Split, which takes any width
 
-	marks   []uint32
-	text    []byte
-	ends    []uint32
-	scratch []byte
+	marks    []uint32
+	text     []byte
+	ends     []uint32
+	scratch  []byte
+	requoted []uint32
 }
 
 // Parse parses whole rows: data must end with a newline. It may change data,
@@ -87,7 +92,7 @@ func (p *Parser) Parse(data []byte) (Rows, error) {
 		}
 	}
 	err := p.rewrite(data)
-	return Rows{Text: p.text, Width: p.Width + len(p.Extra), ends: p.ends}, err
+	return Rows{Text: p.text, Width: p.Width + len(p.Extra), ends: p.ends, Requoted: p.requoted}, err
 }
 
 // isPlain reports whether data has nothing to unquote, quote or drop, so that
@@ -124,6 +129,7 @@ func (p *Parser) isRegular(data []byte) bool {
 func (p *Parser) rewrite(data []byte) error {
 	p.marks = appendMarks(p.marks[:0], data, byte(p.Delimiter), byte(p.Out), true)
 	p.text, p.ends = slab.Reuse(p.text, len(data)+slab.Short), append(p.ends[:0], beforeText)
+	p.requoted = p.requoted[:0]
 	delimiter, newline, out := byte(p.Delimiter), p.Newline(), byte(p.Out)
 	if p.Delimiter == OneColumn {
 		delimiter = newline
@@ -233,7 +239,11 @@ func (p *Parser) field(i int) []byte { return p.text[p.ends[i-1]+1 : p.ends[i]] 
 
 func (p *Parser) isEmpty(i int) bool { return len(p.field(i)) == 0 || string(p.field(i)) == `""` }
 
-func (p *Parser) keepFields(n int) { p.ends, p.text = p.ends[:n], p.text[:p.ends[n-1]+1] }
+func (p *Parser) keepFields(n int) {
+	p.ends, p.text = p.ends[:n], p.text[:p.ends[n-1]+1]
+	kept, _ := slices.BinarySearch(p.requoted, uint32(len(p.text)))
+	p.requoted = p.requoted[:kept]
+}
 
 func (p *Parser) addField(field string) {
 	p.text = AppendField(p.text, []byte(field), p.Out)

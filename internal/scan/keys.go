@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -17,7 +18,8 @@ type keyer struct {
 	Matching
 	null        string
 	keepWritten bool
-	hasTabs     bool // unquoted fields of the current text may hold tabs
+	hasTabs     bool     // unquoted fields of the current text may hold tabs
+	requoted    []uint32 // see delimited.Rows
 
 	slab, part []byte
 	folder     *cases.Caser
@@ -84,6 +86,9 @@ func (k *keyer) appendKey(keys, text []byte, cells []join.Span) (_ []byte, chang
 		if quoted {
 			k.part = delimited.AppendUnquoted(k.part[:0], part)
 			part = k.part
+			if _, requoted := slices.BinarySearch(k.requoted, cell.At); requoted {
+				part = trimSpaces(part)
+			}
 		} else {
 			part = trimSpaces(part)
 		}

@@ -115,7 +115,9 @@ func (s *Scan) Next(ctx context.Context, thread int, sink join.Sink) error {
 		return err
 	}
 	hasTabs := t.plan.Out != delimited.Tab && bytes.IndexByte(rows.Text, '\t') >= 0
-	t.keyers[0].hasTabs, t.keyers[1].hasTabs = hasTabs, hasTabs
+	for i := range t.keyers {
+		t.keyers[i].hasTabs, t.keyers[i].requoted = hasTabs, rows.Requoted
+	}
 	write := t.tableRows
 	if t.plan.Edges != nil {
 		write = t.edgeRows
