@@ -7,27 +7,17 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 
-	"streamjoin/hdfsutil"
 	"streamjoin/internal/delimited"
 	"streamjoin/internal/engine"
 	"streamjoin/internal/input"
 	"streamjoin/internal/result"
 	"streamjoin/internal/scan"
 	"streamjoin/internal/spill"
-	"streamjoin/internal/streaming"
 	"streamjoin/internal/wire"
 	"streamjoin/join"
 )
-
-// A portion is what a mapper reads of one input.
-type portion struct {
-	input  int
-	source *input.Source
-	plan   scan.Plan
-}
 
 func (t *task) mapTask(ctx context.Context) error {
 	find := t.piped
@@ -57,65 +47,6 @@ func (t *task) mapTask(ctx context.Context) error {
 
 func mayBeginInQuotes(p portion) bool {
 	return p.plan.Layout.Quoting != delimited.NoQuoting && slices.ContainsFunc(p.source.Files, func(f *input.File) bool { return f.Start > 0 })
-}
-
-// ranges returns the portions of the split whose number Hadoop sends.
-func (t *task) ranges(ctx context.Context) (portions []portion, _ error) {
-	line, err := io.ReadAll(t.Stdin)
-	if err != nil {
-		return nil, err
-	}
-	var offset, number int // NLineInputFormat sends both
-	if _, err := fmt.Sscan(string(line), &offset, &number); err != nil || number < 0 || number >= len(t.Splits) {
-		return nil, fmt.Errorf("the plan has no split %q", line)
-	}
-	if _, _, err := t.storage.Client(ctx, t.Messages); err != nil {
-		return nil, fmt.Errorf("%w: %w", hdfsutil.ErrUnavailable, err)
-	}
-	for i := range t.Inputs {
-		own := slices.DeleteFunc(slices.Clone(t.Splits[number]), func(r Range) bool { return r.Input != i })
-		if len(own) > 0 {
-			portions = append(portions, portion{i, t.Inputs[i].Source(t.storage, own...), t.Inputs[i].Plan})
-		}
-	}
-	return portions, nil
-}
-
-// piped returns a portion for each input that has the file which Hadoop sends.
-func (t *task) piped(context.Context) (portions []portion, _ error) {
-	host, path := streaming.SplitPath(t.env.File())
-	for i, in := range t.Inputs {
-		for _, f := range in.Files {
-			otherHost, other := streaming.SplitPath(f.Path)
-			if other != path || !strings.EqualFold(cmp.Or(host, otherHost), cmp.Or(otherHost, host)) {
-				continue
-			}
-			p := portion{i, input.FromReader(f.Path, t.Stdin), in.Plan}
-			p.source.Encoding, p.source.Files[0].Folders, p.plan.OneLine = in.Encoding, f.Folders, true
-			if t.env.Start() > 0 {
-				p.plan.Layout.Header = nil
-			}
-			portions = append(portions, p)
-		}
-	}
-	if len(portions) == 1 {
-		return portions, nil
-	}
-	// One file is several sources, so its rows are needed more than once.
-	copied, err := spill.TempFile(t.Limits.TempDir)
-	if err != nil {
-		return nil, err
-	}
-	size, err := io.Copy(copied, t.Stdin)
-	if len(portions) == 0 && size > 0 {
-		return nil, fmt.Errorf("%s appeared after the job had listed its sources; run it again", t.env.File())
-	}
-	for _, p := range portions {
-		f := p.source.Files[0]
-		p.source.Files = input.FromReader(f.Path, io.NewSectionReader(copied, 0, size)).Files
-		p.source.Files[0].Folders = f.Folders
-	}
-	return portions, err
 }
 
 // NewEncoder returns an encoder of the plan's sources, for a mapper that writes
