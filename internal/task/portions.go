@@ -49,12 +49,15 @@ func (t *task) ranges(ctx context.Context) (portions []portion, _ error) {
 // piped returns a portion for each input that has the file which Hadoop sends.
 func (t *task) piped(context.Context) (portions []portion, _ error) {
 	host, path := streaming.SplitPath(t.env.File())
-	stdin := withoutLastLF{bufio.NewReader(t.Stdin)}
+	stdin := t.Stdin
 	for i, in := range t.Inputs {
 		for _, f := range in.Files {
 			otherHost, other := streaming.SplitPath(f.Path)
 			if other != path || !strings.EqualFold(cmp.Or(host, otherHost), cmp.Or(otherHost, host)) {
 				continue
+			}
+			if in.Plan.Layout.EndsAtCR {
+				stdin = withoutLastLF{bufio.NewReader(t.Stdin)}
 			}
 			p := portion{i, input.FromReader(f.Path, stdin), in.Plan}
 			p.source.Encoding, p.source.Files[0].Folders, p.plan.OneLine = in.Encoding, f.Folders, true
