@@ -126,8 +126,8 @@ func TestClusterStatusLinesKeepASlowReducerAlive(t *testing.T) {
 	for _, fault := range []string{"slow", "silent"} {
 		t.Run(fault, func(t *testing.T) {
 			u := newUser(t).onYARN()
-			args := define("fault="+fault, "mapreduce.task.timeout=5000", "mapreduce.task.timeout.check-interval-ms=500",
-				"mapreduce.job.ubertask.enable=false", "mapreduce.job.maps=1", "mapreduce.reduce.maxattempts=1")
+			// In an uber job no JVM's start counts against the timeout, as it would on a busy machine.
+			args := define("fault="+fault, "mapreduce.task.timeout=5000", "mapreduce.task.timeout.check-interval-ms=500", "mapreduce.job.maps=1")
 			// Each of these rows takes the reducer a millisecond, and none gives a result.
 			r := u.bare(append(args, "-files", u.ship(faulty), "-input", u.put("a", table(8000, "%d,a")), "-input", u.put("b", "x,b\n"),
 				"-mapper", "faulty map", "-reducer", "faulty reduce")...)
@@ -135,7 +135,7 @@ func TestClusterStatusLinesKeepASlowReducerAlive(t *testing.T) {
 				assert.Equal(t, 8000, u.must(r).counter("source 1 rows unmatched"))
 			} else {
 				assert.NotZero(t, r.status)
-				assert.Regexp(t, `_r_000000_0.*[Tt]imed out after 5 secs|_r_000000_0.*task timeout set: 5s, taskTimedOut: true`, u.logs(r))
+				assert.Regexp(t, `_r_000000_0.*task timeout set: 5s, taskTimedOut: true`, u.logs(r))
 			}
 		})
 	}

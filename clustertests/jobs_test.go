@@ -111,9 +111,10 @@ func (u *user) nodeDir() string {
 	return dir
 }
 
-// counter returns a counter in a job's log, where a missing one is 0.
+// counter returns a counter in a job's log, where a missing one is 0. The local
+// runner prints each task's counters first, and the job's last.
 func (r run) counter(name string) (n int) {
-	if match := regexp.MustCompile(`\t\t` + regexp.QuoteMeta(name) + `=(\d+)`).FindStringSubmatch(r.stderr); match != nil {
+	for _, match := range regexp.MustCompile(`\t\t`+regexp.QuoteMeta(name)+`=(\d+)`).FindAllStringSubmatch(r.stderr, -1) {
 		n, _ = strconv.Atoi(match[1])
 	}
 	return n
