@@ -62,6 +62,9 @@ func Detect(head []byte, hints Hints) (Layout, []SampleRow, error) {
 		return layout, nil, nil
 	}
 	for i := range rows {
+		if len(rows[i].Cells) > MaxColumns {
+			return Layout{}, nil, errors.New("a row has over 100,000 columns; check the delimiter with -d")
+		}
 		rows[i].Start, rows[i].End = rows[i].Start+skipped, rows[i].End+skipped
 	}
 	if at := hints.findHeader(rows); at >= 0 {

@@ -91,3 +91,20 @@ func TestFindColumn(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestEndsAtCR(t *testing.T) {
+	for head, want := range map[string]bool{
+		"a,b\rc,d\r": true, "a,\"b\nc\"\rd,e\r": true, "a,\"c:\\\"\rd,e\r": true,
+		"a,b\n": false, "a,b\r\n": false, "a,\"b\rc\"\n": false, "a,\"b\\\"\rc\"\n": false,
+	} {
+		assert.Equal(t, want, delimited.EndsAtCR([]byte(head)), "%q", head)
+	}
+}
+
+func TestTooManyColumnsAreRefused(t *testing.T) {
+	layout, _, err := delimited.Detect([]byte(strings.Repeat("x,", delimited.MaxColumns-1)+"x\n"), delimited.Hints{})
+	require.NoError(t, err)
+	assert.Equal(t, delimited.MaxColumns, layout.Width)
+	_, _, err = delimited.Detect([]byte(strings.Repeat("x,", delimited.MaxColumns)+"x\n"), delimited.Hints{})
+	assert.ErrorContains(t, err, "over 100,000 columns")
+}

@@ -67,6 +67,7 @@ type Parser struct {
 	Out        Delimiter // between the fields of the parsed text
 	Extra      []string  // fields to add to every row
 	OneLine    bool      // a quoted line break is an error
+	Reparsed   bool      // the text will be parsed again, so a field drops outer spaces that new quotes would make part of its key
 	OnBadRow   func(BadRow) (Action, error)
 	onEveryRow func(start, end int, fault error) bool // for Split, which takes any width
 

@@ -2,8 +2,11 @@ package delimited
 
 import "bytes"
 
-// MaxRow is the length of the longest row that is read.
-const MaxRow = 16 << 20
+// The longest and the widest row that is read.
+const (
+	MaxRow     = 16 << 20
+	MaxColumns = 100_000
+)
 
 // lookBack is how far LastRowEnd seeks a quote that settles the matter. Where
 // quotes are rarer than that, following them all is quick.

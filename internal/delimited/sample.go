@@ -39,7 +39,7 @@ func (d Dialect) Sample(head []byte, limit int) []SampleRow {
 		}
 		p := Parser{Dialect: d, Width: -1, Out: Tab}
 		p.onEveryRow = func(start, end int, fault error) bool {
-			row := SampleRow{Cells: make([]string, len(p.ends)-1), Start: at + start, End: at + end, Bad: fault != nil}
+			row := SampleRow{Cells: make([]string, min(len(p.ends)-1, MaxColumns+1)), Start: at + start, End: at + end, Bad: fault != nil}
 			text := string(p.text)
 			for i := range row.Cells {
 				if row.Cells[i] = text[p.ends[i]+1 : p.ends[i+1]]; IsQuoted(p.field(i + 1)) {
@@ -60,9 +60,16 @@ func (d Dialect) Sample(head []byte, limit int) []SampleRow {
 // EndsAtCR reports whether a file's rows end at a lone CR: outside quotes, its
 // opening bytes have one, and no LF.
 func EndsAtCR(head []byte) bool {
-	quoted, found := false, false
-	for _, c := range head {
-		switch {
+	// A stray quote can hide every LF, but then they follow the CRs.
+	return onlyCROutsideQuotes(head, false) && onlyCROutsideQuotes(head, true) && !bytes.Contains(head, []byte("\r\n"))
+}
+
+func onlyCROutsideQuotes(head []byte, backslashes bool) (found bool) {
+	quoted := false
+	for i := 0; i < len(head); i++ {
+		switch c := head[i]; {
+		case c == '\\' && quoted && backslashes:
+			i++
 		case c == '"':
 			quoted = !quoted
 		case c == '\n' && !quoted:
@@ -71,8 +78,7 @@ func EndsAtCR(head []byte) bool {
 			found = true
 		}
 	}
-	// A stray quote can hide every LF, but then they follow the CRs.
-	return found && !bytes.Contains(head, []byte("\r\n"))
+	return found || backslashes
 }
 
 // commonWidth returns the most frequent width among those not under least, and how many

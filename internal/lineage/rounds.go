@@ -46,11 +46,11 @@ func (r *rounds) run(ctx context.Context, s *step.Step) (step.Outcome, error) {
 	return o, err
 }
 
-func (r *rounds) edges(use scan.EdgeUse, loops scan.Loops) []step.Input {
+func (r *rounds) edges(use scan.EdgeUse) []step.Input {
 	inputs := slices.Clone(r.Edges)
 	for i := range inputs {
 		edges := *inputs[i].Plan.Edges
-		edges.Use, edges.Loops = use, loops
+		edges.Use, edges.Reread = use, true
 		inputs[i].Plan.Edges = &edges
 	}
 	return inputs
@@ -108,7 +108,7 @@ func (r *rounds) grandparents(ctx context.Context) error {
 		r.outcome.Outcome = o
 		return err
 	}
-	all, err := r.chain(ctx, false, r.Edges...)
+	all, err := r.chain(ctx, false, r.edges(scan.Both)...)
 	if r.outcome.Stats, r.outcome.Uncounted = all.Stats, all.Uncounted; err != nil || all.Rows == nil {
 		r.outcome.Written = all.Written
 		return err
@@ -118,7 +118,7 @@ func (r *rounds) grandparents(ctx context.Context) error {
 
 // depth raises the edges to a power, by squaring.
 func (r *rounds) depth(ctx context.Context) error {
-	edges, err := r.once(ctx, false, r.edges(scan.Distinct, scan.KeepLoops)...)
+	edges, err := r.once(ctx, false, r.edges(scan.Distinct)...)
 	if err != nil || edges.Rows == nil {
 		r.outcome.Written = edges.Written
 		return err
@@ -158,7 +158,7 @@ func (r *rounds) depth(ctx context.Context) error {
 // far apart, so only those are extended: squaring all pairs would make each new
 // one once for every person on its route.
 func (r *rounds) ancestors(ctx context.Context) error {
-	known, err := r.once(ctx, true, r.edges(scan.Distinct, scan.KeepLoops)...)
+	known, err := r.once(ctx, true, r.edges(scan.Distinct)...)
 	if err != nil || known.Rows == nil {
 		r.outcome.Written = known.Written
 		return err

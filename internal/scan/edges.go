@@ -21,6 +21,7 @@ type Edges struct {
 	Child   int
 	Parents []int
 	Use     EdgeUse
+	Reread  bool // a later round reads what is made of them
 
 	// Rounds of a longer job read pairs of relatives that an earlier round
 	// wrote. With Measured, their third column is the generations between them.
