@@ -104,3 +104,11 @@ func TestClusterTaskBinaryThatCannotRun(t *testing.T) {
 	binary.LittleEndian.PutUint16(foreign[machineOffset:], uint16(elf.EM_SPARCV9))
 	u.fails(u.hadoop(stjoin, in, "--task-binary", u.write("foreign", string(foreign))), "if foreign cannot run on the nodes", "--task-binary")
 }
+
+func TestClusterTasksCutOffFromHDFSFallBackToPipes(t *testing.T) {
+	u := newUser(t)
+	// A property becomes a variable of the tasks alone, and this one stops their client.
+	report := u.agrees(stjoin, []string{u.write("in", "a b\nb c\n")}, "-DHADOOP_CONF_DIR=/missing")
+	assert.Equal(t, "pipes", report.IO)
+	assert.Contains(t, u.last.stderr, "running again over pipes")
+}

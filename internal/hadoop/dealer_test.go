@@ -57,7 +57,8 @@ func TestDealerGivesOutEveryByteOnce(t *testing.T) {
 			require.NotEmpty(t, split)
 			var bytes int64
 			for _, r := range split {
-				require.Equal(t, next, task.Range{File: r.File, Start: r.Start})
+				require.Equal(t, next.File, r.File)
+				require.Equal(t, next.Start, r.Start)
 				if next.Start = r.End; r.End == 0 {
 					next.File, r.End = r.File+1, lengths[r.File]
 				} else {

@@ -105,9 +105,9 @@ func isStreamingJar(path string) bool {
 
 // streamingJar looks in the launcher's own installation, then in others, then on its class path.
 func (l *launcher) streamingJar(ctx context.Context) (string, error) {
-	real, _ := filepath.EvalSymlinks(l.path) // it was found a moment ago
+	resolved, _ := filepath.EvalSymlinks(l.path) // it was found a moment ago
 	var places []string
-	for _, home := range []string{filepath.Dir(filepath.Dir(real)), os.Getenv("HADOOP_MAPRED_HOME"), os.Getenv("HADOOP_HOME")} {
+	for _, home := range []string{filepath.Dir(filepath.Dir(resolved)), os.Getenv("HADOOP_MAPRED_HOME"), os.Getenv("HADOOP_HOME")} {
 		for _, dir := range []string{"share/hadoop/tools/lib", "libexec/share/hadoop/tools/lib", "lib", "."} {
 			if place := filepath.Join(home, dir); home != "" && !slices.Contains(places, place) {
 				places = append(places, place)
@@ -141,8 +141,8 @@ func findTaskBinary(given, program string) (string, error) {
 		if path, err = os.Executable(); err != nil {
 			return "", err
 		}
-		if real, err := filepath.EvalSymlinks(path); err == nil && runtime.GOOS != "linux" {
-			path = filepath.Join(filepath.Dir(real), program+"-linux-amd64") // as a release archive has it
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && runtime.GOOS != "linux" {
+			path = filepath.Join(filepath.Dir(resolved), program+"-linux-amd64") // as a release archive has it
 		}
 	}
 	file, err := elf.Open(path)

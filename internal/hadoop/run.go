@@ -64,7 +64,7 @@ func (c *Cluster) Run(ctx context.Context, s *step.Step) (step.Outcome, error) {
 			c.note("a file could not be cut into ranges, so each had one mapper")
 		case failure.status == task.StatusNoHDFS && c.io == Direct && c.Options.IO != Direct:
 			c.io, c.tasksCutOff = Pipes, true
-			c.say("the tasks cannot reach HDFS themselves; running again over pipes")
+			c.say("the tasks do not seem to reach HDFS themselves; running again over pipes")
 		default:
 			return outcome, err
 		}

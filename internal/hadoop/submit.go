@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -164,13 +165,19 @@ func (j *job) explain(l *log, exit error) error {
 		return j.relabel(&l.failure)
 	}
 	lines := append([]string{fmt.Sprintf("the Hadoop job failed (%v)", exit)}, l.problems...)
+	status := l.failure.status
+	// The launcher shows no status for an uber job's task. One that reads HDFS
+	// itself and left no message there most likely could not.
+	if j.plan.Direct && status == 0 && slices.ContainsFunc(l.problems, func(line string) bool { return strings.Contains(line, "Task failed") }) {
+		status = task.StatusNoHDFS
+	}
 	if id, ok := strings.CutPrefix(l.id, "job_"); ok {
 		lines = append(lines, "a task's own message is in: yarn logs -applicationId application_"+id+" -log_files stderr")
 		if l.failure.status < task.StatusFinal || l.failure.status == 126 || l.failure.status == 127 {
 			lines = append(lines, fmt.Sprintf("if %s cannot run on the nodes, pass a static build for their system as --task-binary", j.TaskBinary))
 		}
 	}
-	return &taskFailure{l.failure.status, strings.Join(lines, "\n") + loginRemedy(strings.Join(l.problems, "\n"))}
+	return &taskFailure{status, strings.Join(lines, "\n") + loginRemedy(strings.Join(l.problems, "\n"))}
 }
 
 // relabel names staged files as the user knows them.
