@@ -53,21 +53,13 @@ func newUser(t *testing.T) *user {
 		assert.NoError(t, admin.Close())
 		assert.NoError(t, u.hdfs.Close())
 	})
-	if os.Getenv("STREAMJOIN_CLUSTER_YARN") == "1" {
-		u.onYARN()
-	}
+	u.yarn = os.Getenv("STREAMJOIN_CLUSTER_YARN") == "1"
 	return u
 }
 
-// The node has room for two jobs' masters and a task. A third master would leave none for tasks.
-var yarnPlaces = make(chan struct{}, 2)
-
+// onYARN moves the user's jobs to YARN, where the node runs one at a time.
 func (u *user) onYARN() *user {
-	if !u.yarn {
-		u.yarn = true
-		yarnPlaces <- struct{}{}
-		u.t.Cleanup(func() { <-yarnPlaces })
-	}
+	u.yarn = true
 	return u
 }
 
