@@ -46,9 +46,9 @@ func (p *peer) findVersion(ctx context.Context) error {
 func duckDBScripts(program string, j job) []string {
 	var views, scripts []string
 	for i, input := range j.inputs {
-		views = append(views, fmt.Sprintf(`%s AS NOT MATERIALIZED (FROM read_csv(%s, auto_detect = %t, header = %t, `+
+		views = append(views, fmt.Sprintf(`%s AS NOT MATERIALIZED (FROM read_csv(%s, auto_detect = %t, parallel = %t, header = %t, `+
 			`delim = '%c', quote = '"', escape = '"', new_line = '\n', columns = {%s: 'VARCHAR'}))`,
-			alias(i), sqlString(j.glob(i)), j.sniff, input.Header, input.Delimiter, strings.Join(input.Columns, ": 'VARCHAR', ")))
+			alias(i), sqlString(j.glob(i)), j.sniff, input.Name != j.serial, input.Header, input.Delimiter, strings.Join(input.Columns, ": 'VARCHAR', ")))
 	}
 	for _, query := range j.sql {
 		sql := fmt.Sprintf("SET preserve_insertion_order = false; SET temp_directory = %s; "+

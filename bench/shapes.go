@@ -24,6 +24,7 @@ type shape struct {
 	polars  string   // an expression for a LazyFrame
 	header  bool     // whether the result has one
 	sniff   bool     // whether DuckDB runs its sniffer
+	serial  string   // an input that DuckDB refuses to read in parallel
 	stdin   bool     // whether the last input comes through a pipe
 }
 
@@ -83,7 +84,7 @@ var shapes = []shape{
 		sql:     []string{"SELECT name, city, q1, q23, q48 FROM b JOIN a USING (customer)"},
 		polars:  `a.join(b, on="customer").select("name", "city", "q1", "q23", "q48")`,
 	},
-	inner("quoted", gen.QuotedCustomers, gen.Reviews),
+	serially(inner("quoted", gen.QuotedCustomers, gen.Reviews), gen.Reviews),
 	inner("gzip", gen.Customers, gen.Orders.Compressed(gen.Gzip)),
 	inner("zstd", gen.Customers, gen.Orders.Compressed(gen.Zstd)),
 	piped(inner("stdin", gen.Customers, gen.Orders)),
@@ -140,6 +141,11 @@ func inner(name string, inputs ...gen.Table) shape {
 		}
 	}
 	s.sql = []string{"SELECT " + strings.Join(columns, ", ") + " FROM " + strings.Join(joins, " ")}
+	return s
+}
+
+func serially(s shape, input gen.Table) shape {
+	s.serial = input.Name
 	return s
 }
 

@@ -55,6 +55,15 @@ func (b *Batch) Add(key, written, value []byte) {
 	b.Values = append(b.Values, value...)
 }
 
+// HashKeys sets each row's hash. A loop of its own keeps that call out of the
+// loop that finds the keys, and gives keys just written the time to land.
+func (b *Batch) HashKeys() {
+	for i := range b.Rows {
+		row := &b.Rows[i]
+		row.Hash = Hash(row.Key.In(b.Keys))
+	}
+}
+
 // Reset empties a batch that owns its slabs.
 func (b *Batch) Reset() { b.Keys, b.Values, b.Rows = b.Keys[:0], b.Values[:0], b.Rows[:0] }
 

@@ -2,6 +2,7 @@ package join
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"streamjoin/internal/slab"
 )
@@ -12,7 +13,8 @@ import (
 //
 //	next  group  key length  value length  key  value  [length  written key]
 //
-// Each number is 4 bytes. The value length's top bit says that the last part is there.
+// Each number is 4 bytes. The group counts from 1. The value length's top bit
+// says that the last part is there. Only the first entry of a list has the key.
 type entry uint32
 
 const (
@@ -25,22 +27,25 @@ type entries []byte
 
 var le = binary.LittleEndian
 
-func (s entries) header(e entry) *[entryHeader]byte { return (*[entryHeader]byte)(s[e:]) }
+func (s entries) header(e entry) *[entryHeader]byte {
+	return (*[entryHeader]byte)(s[uint(e) : uint(e)+entryHeader : uint(e)+entryHeader])
+}
 
 func (s entries) next(e entry) entry    { return entry(le.Uint32(s.header(e)[0:])) }
 func (s entries) setNext(e, next entry) { le.PutUint32(s.header(e)[0:], uint32(next)) }
-func (s entries) group(e entry) int     { return int(le.Uint32(s.header(e)[4:])) }
+func (s entries) group(e entry) int     { return int(le.Uint32(s.header(e)[4:])) - 1 }
 
 func (s entries) key(e entry) []byte {
 	at := int(e) + entryHeader
 	return s[at : at+int(le.Uint32(s.header(e)[8:]))]
 }
 
-func (s entries) value(e entry) []byte {
+func (s entries) ref(e entry) Ref {
 	h := s.header(e)
-	at := int(e) + entryHeader + int(le.Uint32(h[8:]))
-	return s[at : at+int(le.Uint32(h[12:])&^hasWritten)]
+	return Ref{Span{uint32(e) + entryHeader + le.Uint32(h[8:]), le.Uint32(h[12:]) &^ hasWritten}, uint32(e)}
 }
+
+func (s entries) value(e entry) []byte { return s.ref(e).Value.In(s) }
 
 func (s entries) written(e entry) []byte {
 	if le.Uint32(s.header(e)[12:])&hasWritten == 0 {
@@ -50,18 +55,24 @@ func (s entries) written(e entry) []byte {
 	return rest[4:][:le.Uint32(rest)]
 }
 
-func (s entries) add(group int, b *Batch, i int) entries {
-	row := &b.Rows[i]
-	valueLen := row.Value.Len
-	if row.Written != 0 {
-		valueLen |= hasWritten
+// add appends an entry for a row of a padded batch.
+func (s *entries) add(group int, b *Batch, row *Row, withKey bool) {
+	at, keyLen, valueLen := uint(len(*s)), uint(0), uint(row.Value.Len)
+	if withKey {
+		keyLen = uint(row.Key.Len)
 	}
-	s = le.AppendUint64(s, uint64(group)<<32)
-	s = le.AppendUint64(s, uint64(valueLen)<<32|uint64(row.Key.Len))
-	s = slab.Append(s, row.Key.In(b.Keys))
-	s = slab.Append(s, row.Value.In(b.Values))
-	if row.Written != 0 {
-		s = append(le.AppendUint32(s, row.Written), b.Written(i)...)
+	end := at + entryHeader + keyLen + valueLen
+	if end+slab.Slack > uint(cap(*s)) {
+		*s = slices.Grow(*s, int(end-at)+slab.Slack)
 	}
-	return s
+	*s = (*s)[:end]
+	grown, h := *s, s.header(entry(at))
+	le.PutUint64(h[:], uint64(group+1)<<32)
+	le.PutUint64(h[8:], uint64(valueLen)<<32|uint64(keyLen))
+	slab.Copy(grown, at+entryHeader, b.Keys, uint(row.Key.At), keyLen)
+	slab.Copy(grown, at+entryHeader+keyLen, b.Values, uint(row.Value.At), valueLen)
+	if row.Written != 0 {
+		le.PutUint32(h[12:], row.Value.Len|hasWritten)
+		*s = slab.Padded(append(le.AppendUint32(grown, row.Written), Span{row.Key.At + row.Key.Len, row.Written}.In(b.Keys)...))
+	}
 }

@@ -23,7 +23,7 @@ func colliding(source int, keys ...string) *Batch {
 }
 
 func TestKeysWithOneHashStayApart(t *testing.T) {
-	for _, rows := range []int64{3, cacheSize} {
+	for _, rows := range []int64{3, 1 << 20} {
 		var table Table
 		table.Reset(Spec{Sources: 2}, 0, Size{Rows: rows})
 		require.NoError(t, table.Write(colliding(1, "a", "b", "ab")))

@@ -3,45 +3,45 @@ package join
 // matchesPerEmit is how many tuples share the cost of one call to an emitter.
 const matchesPerEmit = 512
 
-// A Ref names one source's row in [Matches].
-type Ref uint32
+// A Ref is one source's row in [Matches].
+type Ref struct {
+	Value Span   // in the source's slab
+	row   uint32 // an entry, or 1 more than an index in the streamed batch
+}
 
-// Missing is the Ref of a source that has no row in a tuple.
-const Missing Ref = 0
+// Missing reports whether the source has no row in the tuple.
+func (r Ref) Missing() bool { return r.row == 0 }
 
 // Matches are tuples of rows that share a key. They, and the bytes that they
 // give out, are valid only during the call to Emit and must not be changed.
 type Matches struct {
 	Sources int
-	Refs    []Ref // one for each source, tuple after tuple
+	Refs    []Ref    // one for each source, tuple after tuple
+	Slabs   [][]byte // of each source's values, with capacity to spare for slab.Copy
 
-	streamed int
-	batch    *Batch
-	entries  entries
+	table *Table
+	batch *Batch
 }
 
 // Len returns the number of tuples.
 func (m *Matches) Len() int { return len(m.Refs) / m.Sources }
 
 // Value returns the value of a row that is not missing.
-func (m *Matches) Value(source int, ref Ref) []byte {
-	if source == m.streamed {
-		return m.batch.Value(int(ref - 1))
-	}
-	return m.entries.value(entry(ref))
-}
+func (m *Matches) Value(source int, ref Ref) []byte { return ref.Value.In(m.Slabs[source]) }
 
 // Key returns a tuple's key as its first row wrote it.
 func (m *Matches) Key(tuple []Ref) []byte {
 	for source, ref := range tuple {
 		var key, written []byte
-		switch {
-		case ref == Missing:
+		switch t := m.table; {
+		case ref.Missing():
 			continue
-		case source == m.streamed:
-			key, written = m.batch.Key(int(ref-1)), m.batch.Written(int(ref-1))
+		case source == t.streamed:
+			key, written = m.batch.Key(int(ref.row-1)), m.batch.Written(int(ref.row-1))
 		default:
-			key, written = m.entries.key(entry(ref)), m.entries.written(entry(ref))
+			if key, written = t.entries.key(entry(ref.row)), t.entries.written(entry(ref.row)); len(key) == 0 {
+				key = t.Key(t.entries.group(entry(ref.row)))
+			}
 		}
 		if len(written) > 0 {
 			return written

@@ -6,8 +6,6 @@ import (
 	"streamjoin/internal/slab"
 )
 
-const cacheLine = 64
-
 // ErrEnough is what an [Emitter] returns to get no more matches. The join goes
 // on counting, so its statistics are whole.
 var ErrEnough = errors.New("enough matches")
@@ -23,7 +21,7 @@ type Prober struct {
 	Stats   Stats
 
 	table   *Table
-	hits    []int64 // streamed rows for each group
+	hits    []int64 // streamed rows for no group, and then for each
 	found   [BatchRows]entry
 	matches Matches
 	tuple   []Ref
@@ -34,14 +32,17 @@ type Prober struct {
 // Reset points the prober at a filled table. Its statistics carry on.
 func (p *Prober) Reset(t *Table) {
 	p.table = t
-	p.hits = slab.Reuse(p.hits, t.groups)[:t.groups]
+	p.hits = slab.Reuse(p.hits, t.groups+1)[:t.groups+1]
 	clear(p.hits)
 	sources := t.spec.Sources
 	if len(p.tuple) != sources {
 		p.tuple, p.rows = make([]Ref, sources), make([]int64, sources)
-		p.matches.Refs = make([]Ref, 0, sources*matchesPerEmit)
+		p.matches = Matches{Sources: sources, Refs: make([]Ref, 0, sources*matchesPerEmit), Slabs: make([][]byte, sources)}
 	}
-	p.matches.Sources, p.matches.streamed, p.matches.entries = sources, t.streamed, t.entries
+	p.matches.table = t
+	for source := range p.matches.Slabs {
+		p.matches.Slabs[source] = t.entries
+	}
 	p.Stats.grow(sources)
 }
 
@@ -53,21 +54,25 @@ func (p *Prober) Write(b *Batch) error {
 	if p.Emitter == nil || !t.spec.Shown().Has(t.streamed) {
 		return nil
 	}
-	p.matches.batch = b
+	p.matches.batch, p.matches.Slabs[t.streamed] = b, slab.Padded(b.Values)
 	keepAlone := t.spec.Keeps(Only(t.streamed))
-	pairs := t.spec.Sources == 2 && t.spec.Shown() == t.spec.all()
-	for i, first := range found {
-		var err error
-		switch {
-		case first == 0 && !keepAlone:
-		case pairs:
-			err = p.pair(Ref(i+1), first)
-		case first == 0:
-			err = p.cross(Ref(i+1), nil)
-		default:
-			err = p.cross(Ref(i+1), t.listsOf(t.entries.group(first)))
+	if t.spec.Sources == 2 && t.spec.Shown() == t.spec.all() {
+		for i := 0; i < len(found) && p.Emitter != nil; {
+			i = p.pair(b.Rows, found, i, keepAlone)
+			if err := p.unlessEnough(p.emit()); err != nil {
+				return err
+			}
 		}
-		if err != nil {
+		return nil
+	}
+	for i, first := range found {
+		var lists []list
+		if first != 0 && t.spec.Kind != Anti {
+			lists = t.listsOf(t.entries.group(first))
+		} else if first != 0 || !keepAlone {
+			continue
+		}
+		if err := p.cross(Ref{b.Rows[i].Value, uint32(i + 1)}, lists); err != nil {
 			return p.unlessEnough(err)
 		}
 	}
@@ -78,85 +83,60 @@ func (p *Prober) Write(b *Batch) error {
 func (p *Prober) Groups(b *Batch, groups []int32) []int32 {
 	groups = groups[:0]
 	for _, first := range p.lookUp(b) {
-		group := -1
-		if first != 0 {
-			group = p.table.entries.group(first)
-		}
-		groups = append(groups, int32(group))
+		groups = append(groups, int32(p.table.entries.group(first)))
 	}
 	return groups
 }
 
-// lookUp finds each row's first entry. Row by row, every lookup in a large
-// table would wait for two cache misses in turn; here each step runs over the
-// whole batch, so that its misses overlap.
+// lookUp finds each row's first entry.
 func (p *Prober) lookUp(b *Batch) []entry {
-	t, rows := p.table, b.Rows
-	found := p.found[:len(rows)]
-	if t.large {
-		var touched uint64
-		for i := range rows {
-			touched += t.slots[t.home(rows[i].Hash)]
-		}
-		for i := range rows {
-			hash := rows[i].Hash
-			slot := t.home(hash)
-			for t.slots[slot] != 0 && (t.slots[slot]^hash)>>32 != 0 {
-				slot = t.after(slot)
-			}
-			found[i] = entry(t.slots[slot])
-		}
-		entries := t.entries[:cap(t.entries)]
-		for _, e := range found {
-			touched += uint64(entries[e]) + uint64(entries[min(int(e)+cacheLine, len(entries)-1)])
-		}
-		p.touched = touched
-	}
-	for i := range rows {
-		found[i], _ = t.find(rows[i].Hash, b.Key(i))
-	}
+	found := p.found[:len(b.Rows)]
+	p.touched += p.table.findAll(b, found)
 	return found
 }
 
 func (p *Prober) count(b *Batch, found []entry) {
-	t := p.table
-	var alone, keyless int64
+	t, hits := p.table, p.hits
+	hits[0] = 0
+	var keyed int64
 	for i, first := range found {
-		switch {
-		case first != 0:
-			p.hits[t.entries.group(first)]++
-		case b.Rows[i].Key.Len == 0:
-			keyless++
-		default:
-			alone++
-			p.Stats.Sources[t.streamed].sample(b.Key(i))
-		}
+		hits[t.entries.group(first)+1]++
+		keyed += int64(min(b.Rows[i].Key.Len, 1))
 	}
-	p.Stats.Sources[t.streamed].Unmatched += alone
+	counts := &p.Stats.Sources[t.streamed]
+	counts.Unmatched += hits[0] - (int64(len(found)) - keyed)
 	if t.spec.Keeps(Only(t.streamed)) {
-		p.Stats.addResults(alone + keyless)
+		p.Stats.addResults(hits[0])
+	}
+	for i := 0; hits[0] > 0 && len(counts.Samples) < sampleKeys && i < len(found); i++ {
+		if found[i] == 0 && b.Rows[i].Key.Len > 0 {
+			counts.sample(b.Key(i))
+		}
 	}
 }
 
-// pair is cross for two shown sources. It never reads the group's lists,
-// which would be one more cache miss a row.
-func (p *Prober) pair(streamed Ref, held entry) error {
-	m := &p.matches
-	for {
-		if m.streamed == 0 {
-			m.Refs = append(m.Refs, streamed, Ref(held))
-		} else {
-			m.Refs = append(m.Refs, Ref(held), streamed)
-		}
-		if len(m.Refs) == cap(m.Refs) {
-			if err := p.emit(); err != nil {
-				return err
+// pair is cross for two shown sources. It never reads the group's lists, which
+// would be one more cache miss a row. It starts at row i, and returns the row
+// to go on with when the matches are full.
+func (p *Prober) pair(rows []Row, found []entry, i int, keepAlone bool) int {
+	entries, streamed := p.table.entries, p.table.streamed&1
+	refs, n := p.matches.Refs[:cap(p.matches.Refs)], 0
+rows:
+	for ; i < len(found); i++ {
+		for held := found[i]; held != 0 || keepAlone; {
+			if n+2 > len(refs) {
+				found[i] = held
+				break rows
+			}
+			pair := (*[2]Ref)(refs[n : n+2 : n+2])
+			pair[streamed], pair[1-streamed] = Ref{rows[i].Value, uint32(i + 1)}, entries.ref(held)
+			if n, held = n+2, entries.next(held); held == 0 {
+				break
 			}
 		}
-		if held = m.entries.next(held); held == 0 {
-			return nil
-		}
 	}
+	p.matches.Refs = refs[:n]
+	return i
 }
 
 // cross adds every combination of a streamed row, if any, with one row from
@@ -168,40 +148,34 @@ func (p *Prober) cross(streamed Ref, lists []list) error {
 	for source := range tuple {
 		ref := streamed
 		if source != t.streamed {
-			if ref = Missing; lists != nil {
-				ref = Ref(lists[t.listIndex(source)].first)
+			if ref = (Ref{}); lists != nil {
+				ref = t.entries.ref(lists[t.listIndex(source)].first)
 			}
 		}
-		if ref != Missing {
+		if !ref.Missing() {
 			present |= Only(source)
 		}
 		if tuple[source] = ref; !shown.Has(source) {
-			tuple[source] = Missing
+			tuple[source] = Ref{}
 		}
 	}
 	if !t.spec.Keeps(present) {
 		return nil
 	}
 	for more := true; more; {
-		m := &p.matches
-		for _, ref := range tuple { //nolint:staticcheck // a tuple is too short to be worth a call to memmove
-			m.Refs = append(m.Refs, ref)
-		}
-		if len(m.Refs) == cap(m.Refs) {
-			if err := p.emit(); err != nil {
-				return err
-			}
+		if err := p.add(tuple...); err != nil {
+			return err
 		}
 		more = false
 		for source := len(tuple) - 1; source >= 0 && !more; source-- {
-			if source == t.streamed || tuple[source] == Missing {
+			if source == t.streamed || tuple[source].Missing() {
 				continue
 			}
-			next := t.entries.next(entry(tuple[source]))
+			next := t.entries.next(entry(tuple[source].row))
 			if more = next != 0; !more {
 				next = lists[t.listIndex(source)].first
 			}
-			tuple[source] = Ref(next)
+			tuple[source] = t.entries.ref(next)
 		}
 	}
 	return nil
@@ -216,7 +190,7 @@ func (p *Prober) Finish(probers []*Prober, first, end int) error {
 	for group := first; group < end; group++ {
 		var hits int64
 		for _, other := range probers {
-			hits += other.hits[group]
+			hits += other.hits[group+1]
 		}
 		lists := t.listsOf(group)
 		for source := range p.rows {
@@ -233,11 +207,28 @@ func (p *Prober) Finish(probers []*Prober, first, end int) error {
 		if results == 0 || p.Emitter == nil || hits > 0 && streamedShown {
 			continue
 		}
-		if err := p.unlessEnough(p.cross(Ref(min(hits, 1)), lists)); err != nil {
+		var err error
+		if len(p.tuple) == 1 && results == 1 && t.held == 1 {
+			err = p.add(t.entries.ref(lists[0].first)) // there is nothing to cross
+		} else {
+			err = p.cross(Ref{row: uint32(min(hits, 1))}, lists)
+		}
+		if err := p.unlessEnough(err); err != nil {
 			return err
 		}
 	}
 	return p.unlessEnough(p.emit())
+}
+
+func (p *Prober) add(tuple ...Ref) error {
+	m := &p.matches
+	for _, ref := range tuple { //nolint:staticcheck // tuples are too short to be worth a call to copy
+		m.Refs = append(m.Refs, ref)
+	}
+	if len(m.Refs) == cap(m.Refs) {
+		return p.emit()
+	}
+	return nil
 }
 
 func (p *Prober) emit() error {

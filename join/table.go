@@ -13,9 +13,6 @@ const NoSource = -1
 // MaxTableSize is the largest Size.InTable that a table can address.
 const MaxTableSize = 3 << 30
 
-// cacheSize is the table size above which loads are issued ahead of their use.
-const cacheSize = 1 << 20
-
 // A Size measures rows: how many, and the bytes of their keys and values.
 type Size struct{ Rows, Bytes int64 }
 
@@ -46,7 +43,6 @@ type Table struct {
 	entries  entries
 	lists    []list // held lists for each group
 	groups   int
-	large    bool
 	touched  uint64 // keeps early loads from being optimised away
 }
 
@@ -66,9 +62,8 @@ func (t *Table) Reset(spec Spec, streamed int, size Size) {
 		clear(t.slots)
 	}
 	t.lists = slab.Reuse(t.lists, rows*t.held)
-	t.entries = slab.Reuse(t.entries, int(size.Bytes)+(rows+1)*entryHeader+cacheLine)
+	t.entries = slab.Reuse(t.entries, int(size.Bytes)+(rows+1)*entryHeader+cacheLine+slab.Slack)
 	t.entries = append(t.entries, make([]byte, entryHeader)...)
-	t.large = size.InTable(t.held, 1) > cacheSize
 }
 
 // Groups returns the number of distinct keys.
@@ -87,11 +82,8 @@ func (t *Table) Key(group int) []byte {
 // Write copies in rows of a held source. None may have an empty key.
 // It returns a [*RepeatError] if the source must be unique and is not.
 func (t *Table) Write(b *Batch) error {
-	if t.large {
-		for i := range b.Rows {
-			t.touched += t.slots[t.home(b.Rows[i].Hash)]
-		}
-	}
+	t.touched += t.touchSlots(b.Rows)
+	padded := Batch{Keys: slab.Padded(b.Keys), Values: slab.Padded(b.Values)}
 	index := t.listIndex(b.Source)
 	unique := t.spec.Unique.Has(b.Source)
 	keepAll := t.spec.Shown().Has(b.Source) && t.spec.Kind != Least
@@ -125,7 +117,7 @@ func (t *Table) Write(b *Batch) error {
 			continue
 		}
 		l.last = added
-		t.entries = t.entries.add(group, b, i)
+		t.entries.add(group, &padded, &b.Rows[i], l.first == added)
 	}
 	if repeated != nil {
 		return &RepeatError{Source: b.Source, Keys: slices.Clip(repeated[:min(len(repeated), sampleKeys)])}
@@ -135,25 +127,6 @@ func (t *Table) Write(b *Batch) error {
 
 // isLess orders numbers that are written in decimal.
 func isLess(a, b []byte) bool { return len(a) < len(b) || len(a) == len(b) && bytes.Compare(a, b) < 0 }
-
-// find returns the first entry with this key, or else the free slot for it.
-func (t *Table) find(hash uint64, key []byte) (first entry, slot int) {
-	for slot = t.home(hash); ; slot = t.after(slot) {
-		found := t.slots[slot]
-		if found == 0 || (found^hash)>>32 == 0 && string(t.entries.key(entry(found))) == string(key) {
-			return entry(found), slot
-		}
-	}
-}
-
-func (t *Table) home(hash uint64) int { return int(uint64(uint32(hash)) * uint64(len(t.slots)) >> 32) }
-
-func (t *Table) after(slot int) int {
-	if slot++; slot == len(t.slots) {
-		return 0
-	}
-	return slot
-}
 
 func (t *Table) listsOf(group int) []list { return t.lists[group*t.held:][:t.held] }
 

@@ -50,6 +50,8 @@ func Run(cmd *cobra.Command) int {
 	// A closed pipe must come back as an error, so that clean-up still runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	widenPipes()
+
 	cmd.Version = buildVersion()
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.CompletionOptions.DisableDefaultCmd = true

@@ -129,7 +129,7 @@ func (p *Parser) isRegular(data []byte) bool {
 // rewrite parses any data, copying each field to p.text as the output needs it.
 func (p *Parser) rewrite(data []byte) error {
 	p.marks = appendMarks(p.marks[:0], data, byte(p.Delimiter), byte(p.Out), true)
-	p.text, p.ends = slab.Reuse(p.text, len(data)+slab.Short), append(p.ends[:0], beforeText)
+	p.text, p.ends = slab.Reuse(p.text, len(data)+slab.Slack), append(p.ends[:0], beforeText)
 	p.requoted = p.requoted[:0]
 	delimiter, newline, out := byte(p.Delimiter), p.Newline(), byte(p.Out)
 	if p.Delimiter == OneColumn {

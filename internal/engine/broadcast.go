@@ -16,10 +16,10 @@ func (e *Engine) CanBroadcast(held *spill.Buckets, streamed int) bool {
 
 // ShouldBroadcast reports whether streaming this many bytes past one table is
 // likely to beat cutting them into buckets. One thread builds that table, and
-// its lookups miss the cache, so it pays only beside a larger source.
+// its lookups miss the cache, so a large one pays only if it saves spilling.
 func (e *Engine) ShouldBroadcast(held *spill.Buckets, streamed int, streamedBytes int64) bool {
 	size := e.tableSize(held, streamed)
-	return size <= e.budget.tables && (size <= cachedTable || size <= streamedBytes)
+	return size <= e.budget.tables && (size <= cachedTable || size <= streamedBytes && streamedBytes > e.budget.pages*3/4)
 }
 
 func (e *Engine) tableSize(held *spill.Buckets, streamed int) int64 {

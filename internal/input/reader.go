@@ -60,7 +60,7 @@ func shareOut(files []*File, threads int) [][]*File {
 		shares[least], sizes[least] = append(shares[least], f), sizes[least]+max(f.Size, 1)
 	}
 	compressed := len(files) > 1 && IsCompressed(files[0].Path)
-	if !compressed && slices.Min(sizes) < slices.Max(sizes)*9/10 {
+	if !compressed && slices.Min(sizes)*10 < slices.Max(sizes)*9 {
 		return [][]*File{files}
 	}
 	return shares

@@ -48,7 +48,7 @@ func newLoader(ends join.Size, dialect delimited.Dialect) *loader {
 	l := &loader{dialect: dialect}
 	l.table.Reset(least, join.NoSource, ends)
 	l.prober.Reset(&l.table)
-	l.names, l.people = slab.Make[byte](int(ends.Bytes) + slab.Short)[:0], slab.Make[node](int(ends.Rows) + 1)[:0]
+	l.names, l.people = slab.Make[byte](int(ends.Bytes) + slab.Slack)[:0], slab.Make[node](int(ends.Rows) + 1)[:0]
 	for end := range l.ends {
 		l.ends[end] = slab.Make[person](int(ends.Rows / 2))[:0]
 	}

@@ -1,6 +1,8 @@
 package pack
 
 import (
+	"encoding/binary"
+
 	"streamjoin/internal/slab"
 	"streamjoin/join"
 )
@@ -38,31 +40,49 @@ func (p *Packer) Add(b *join.Batch, buckets []uint32) error {
 	for len(p.open) <= b.Source {
 		p.open = append(p.open, make([]Page, p.Buckets))
 	}
-	open, keys, values := p.open[b.Source], b.Keys, b.Values
-	for i, bucket := range buckets {
-		row, page := &b.Rows[i], &open[bucket]
-		room := int(row.Key.Len+row.Written+row.Value.Len) + maxHeader
-		if cap(page.Data)-len(page.Data) < room {
-			if room > p.PageSize {
-				if err := p.addLarge(b, i, int(bucket), room); err != nil {
-					return err
-				}
-				continue
-			}
-			if err := p.swap(b.Source, int(bucket), p.PageSize); err != nil {
-				return err
-			}
+	padded := join.Batch{Source: b.Source, Keys: slab.Padded(b.Keys), Values: slab.Padded(b.Values), Rows: b.Rows}
+	for i := 0; ; i++ {
+		if i = addShort(p.open[b.Source], &padded, buckets, i); i == len(buckets) {
+			return nil
 		}
-		page.Rows++
-		if row.Key.Len > maxShort || row.Value.Len > maxShort || row.Written != 0 {
-			page.Data = appendLong(page.Data, b, i)
-			continue
+		if err := p.addAny(&padded, buckets, i); err != nil {
+			return err
 		}
+	}
+}
+
+// addShort adds rows from i on, and returns the first that is not short or has no room.
+func addShort(open []Page, b *join.Batch, buckets []uint32, i int) int {
+	for rows := b.Rows[:len(buckets)]; i < len(rows); i++ {
+		row, page := &rows[i], &open[buckets[i]]
+		keyLen, valueLen, at := uint(row.Key.Len), uint(row.Value.Len), uint(len(page.Data))
+		end := at + 2 + keyLen + valueLen
+		if keyLen > maxShort || valueLen > maxShort || row.Written != 0 || end+slab.Slack > uint(cap(page.Data)) {
+			break
+		}
+		page.Data, page.Rows = page.Data[:end], page.Rows+1
 		data := page.Data
-		data = append(data, byte(row.Key.Len+lengthBias), byte(row.Value.Len+lengthBias))
-		data = slab.Append(data, row.Key.In(keys))
-		data = slab.Append(data, row.Value.In(values))
-		page.Data = page.Data[:len(data)]
+		binary.LittleEndian.PutUint16(data[at:], uint16(keyLen+lengthBias)|uint16(valueLen+lengthBias)<<8)
+		slab.Copy(data, at+2, b.Keys, uint(row.Key.At), keyLen)
+		slab.Copy(data, at+2+keyLen, b.Values, uint(row.Value.At), valueLen)
+	}
+	return i
+}
+
+func (p *Packer) addAny(b *join.Batch, buckets []uint32, i int) error {
+	bucket := int(buckets[i])
+	row, page := &b.Rows[i], &p.open[b.Source][bucket]
+	room := int(row.Key.Len+row.Written+row.Value.Len) + maxHeader + slab.Slack
+	if room > p.PageSize {
+		return p.addLarge(b, i, bucket, room)
+	}
+	if cap(page.Data)-len(page.Data) < room {
+		if err := p.swap(b.Source, bucket, p.PageSize); err != nil {
+			return err
+		}
+	}
+	if addShort(p.open[b.Source], b, buckets[:i+1], i) == i {
+		*page = Page{appendLong(page.Data, b, i), page.Rows + 1}
 	}
 	return nil
 }

@@ -31,15 +31,11 @@ const (
 var ErrDamaged = errors.New("a block of rows is damaged")
 
 func appendLong(page []byte, b *join.Batch, i int) []byte {
-	page = append(page, longMark)
-	parts := [...][]byte{b.Key(i), b.Written(i), b.Value(i)}
-	for _, part := range parts {
-		page = binary.AppendUvarint(page, uint64(len(part)))
-	}
-	for _, part := range parts {
-		page = append(page, part...)
-	}
-	return page
+	row := &b.Rows[i]
+	page = binary.AppendUvarint(append(page, longMark), uint64(row.Key.Len))
+	page = binary.AppendUvarint(binary.AppendUvarint(page, uint64(row.Written)), uint64(row.Value.Len))
+	keys := join.Span{At: row.Key.At, Len: row.Key.Len + row.Written}
+	return append(append(page, keys.In(b.Keys)...), b.Value(i)...)
 }
 
 // An Unpacker turns pages back into batches. The zero value is ready to use.
@@ -68,10 +64,10 @@ func (u *Unpacker) Unpack(page []byte, source int, sink join.Sink) error {
 			row.Key = join.Span{At: uint32(at), Len: uint32(keyLen)}
 			row.Value = join.Span{At: uint32(valueAt), Len: uint32(valueLen)}
 			row.Written = uint32(writtenLen)
-			row.Hash = join.Hash(page[at : at+keyLen])
 			at = valueAt + valueLen
 		}
 		u.batch = join.Batch{Source: source, Keys: page, Values: page, Rows: u.rows[:n]}
+		u.batch.HashKeys()
 		if err := sink.Write(&u.batch); err != nil {
 			return err
 		}

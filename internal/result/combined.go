@@ -37,7 +37,7 @@ func (c *combined) Emit(m *join.Matches) (err error) {
 		key := m.Key(refs[:m.Sources])
 		tuple.Key, tuple.Tags, tuple.Records = key[:len(key):len(key)], tuple.Tags[:0], tuple.Records[:0]
 		for source, ref := range refs[:m.Sources] {
-			if ref != join.Missing {
+			if !ref.Missing() {
 				record := m.Value(source, ref)
 				tuple.Tags, tuple.Records = append(tuple.Tags, c.Tags[source]), append(tuple.Records, record[:len(record):len(record)])
 			}

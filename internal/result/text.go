@@ -33,6 +33,7 @@ type text struct {
 	*Plan
 	lane   *ordered.Lane
 	count  *Count
+	whole  []int // see wholeSources
 	fill   []byte
 	fields [][]byte
 }
@@ -44,32 +45,23 @@ func (p *Plan) Emitters(count *Count, hooks *join.Hooks) func(*ordered.Lane) joi
 		if p.Tags != nil {
 			return &combined{Plan: p, lane: lane, count: count, hooks: hooks}
 		}
-		return &text{Plan: p, lane: lane, count: count, fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
+		return &text{Plan: p, lane: lane, count: count, whole: p.wholeSources(), fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
 	}
 }
 
 func (t *text) Emit(m *join.Matches) (err error) {
-	out, delimiter := t.lane.Buffer, byte(t.Dialect.Delimiter)
-	pieces, unquoted := t.Pieces, t.Dialect.Quoting == delimited.NoQuoting
-	for refs := m.Refs; len(refs) > 0; refs = refs[m.Sources:] {
-		if t.Keyed {
-			out = append(t.appendKey(out, m.Key(refs[:m.Sources])), t.Separator...)
+	out := t.lane.Buffer
+	for refs := m.Refs; len(refs) > 0; {
+		if t.whole != nil {
+			out, refs = t.appendWhole(out, m, refs)
 		}
-		for i := range pieces {
-			piece := &pieces[i]
-			if ref := refs[piece.Source]; ref == join.Missing || piece.IsKey {
-				out, err = t.appendMissing(out, piece, m, refs[:m.Sources])
-			} else if value := m.Value(piece.Source, ref); piece.Whole && len(value) > 0 && (!unquoted || bytes.IndexByte(value, '"') < 0) {
-				out = append(slab.Append(out, value), delimiter)
-				continue
-			} else {
-				out, err = t.appendFields(out, piece, value)
-			}
-			if err != nil {
+		if len(refs) > 0 && len(out) < ordered.BufferSize {
+			if out, err = t.appendLine(out, m, refs[:m.Sources]); err != nil {
 				return err
 			}
+			refs = refs[m.Sources:]
 		}
-		if out[len(out)-1] = '\n'; len(out) >= ordered.BufferSize {
+		if len(out) >= ordered.BufferSize {
 			if out, err = t.lane.Spill(out); err != nil {
 				return err
 			}
@@ -77,6 +69,60 @@ func (t *text) Emit(m *join.Matches) (err error) {
 	}
 	t.lane.Buffer = out
 	return t.count.Wrote(m.Len())
+}
+
+// appendWhole appends lines that are only values side by side, until the buffer
+// is full or a tuple needs more. It returns the tuples that are left.
+func (t *text) appendWhole(out []byte, m *join.Matches, refs []join.Ref) ([]byte, []join.Ref) {
+	line, first := uint(len(out)), 0
+	out = out[:cap(out)]
+	for ; first < len(refs) && line < ordered.BufferSize; first += m.Sources {
+		end := line
+		for _, source := range t.whole {
+			value := refs[first+source].Value
+			next := end + uint(value.Len)
+			if value.Len == 0 || next+slab.Slack > uint(len(out)) {
+				return out[:line], refs[first:]
+			}
+			slab.Copy(out, end, m.Slabs[source], uint(value.At), uint(value.Len))
+			out[next], end = byte(t.Dialect.Delimiter), next+1
+		}
+		out[end-1], line = '\n', end
+	}
+	return out[:line], refs[first:]
+}
+
+func (t *text) appendLine(out []byte, m *join.Matches, tuple []join.Ref) (_ []byte, err error) {
+	if t.Keyed {
+		out = append(t.appendKey(out, m.Key(tuple)), t.Separator...)
+	}
+	unquoted := t.Dialect.Quoting == delimited.NoQuoting
+	for i := range t.Pieces {
+		piece := &t.Pieces[i]
+		if ref := tuple[piece.Source]; ref.Missing() || piece.IsKey {
+			out, err = t.appendMissing(out, piece, m, tuple)
+		} else if value := m.Value(piece.Source, ref); piece.Whole && len(value) > 0 && (!unquoted || bytes.IndexByte(value, '"') < 0) {
+			out = append(slab.Append(out, value), byte(t.Dialect.Delimiter))
+		} else {
+			out, err = t.appendFields(out, piece, value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	out[len(out)-1] = '\n'
+	return out, nil
+}
+
+// wholeSources returns the source of each piece, if lines are only their values.
+func (p *Plan) wholeSources() (sources []int) {
+	for _, piece := range p.Pieces {
+		if !piece.Whole || p.Keyed || p.Dialect.Quoting == delimited.NoQuoting {
+			return nil
+		}
+		sources = append(sources, piece.Source)
+	}
+	return sources
 }
 
 func (t *text) appendFields(out []byte, piece *Piece, value []byte) (_ []byte, err error) {

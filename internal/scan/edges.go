@@ -97,7 +97,9 @@ func (t *thread) edgeRows(rows *delimited.Rows, first, end int, sink join.Sink) 
 		kept++
 	}
 	t.counts.Read += int64(n)
-	byParent.Rows, byChild.Rows = byParent.Rows[:kept], byChild.Rows[:kept]
+	if byParent.Rows, byChild.Rows = byParent.Rows[:kept], byChild.Rows[:kept]; kept == 0 {
+		return nil
+	}
 	return t.useEdges(byParent, byChild, sink)
 }
 
@@ -107,14 +109,17 @@ func isHeader(child, parent []byte) bool {
 }
 
 func (t *thread) useEdges(byParent, byChild *join.Batch, sink join.Sink) error {
+	if t.plan.Edges.Use == Distinct {
+		return t.distinct(byParent, byChild, sink)
+	}
+	byParent.HashKeys()
+	byChild.HashKeys()
 	first, second := byParent, byChild
 	switch t.plan.Edges.Use {
 	case Lower:
 		return sink.Write(byParent)
 	case Upper:
 		return sink.Write(byChild)
-	case Distinct:
-		return t.distinct(byParent, byChild, sink)
 	case Extend:
 		return t.extend(byParent, byChild, sink)
 	case Named:
@@ -166,6 +171,7 @@ func (t *thread) extend(byParent, byChild *join.Batch, sink join.Sink) error {
 func (t *thread) distinct(byParent, byChild *join.Batch, sink join.Sink) error {
 	edges, text, pairs := t.plan.Edges, byChild.Values, &t.built
 	keys, rows := pairs.Keys[:0], pairs.Rows[:0]
+	inPlace := &byChild.Keys[0] == &text[0] && &byParent.Keys[0] == &text[0] // so keys are as written
 	if pairs.Values = text; !edges.Measured {
 		pairs.Values = []byte("1")
 	}
@@ -181,15 +187,13 @@ func (t *thread) distinct(byParent, byChild *join.Batch, sink join.Sink) error {
 		if edges.Measured {
 			row.Value = t.distances[i]
 		}
-		if below, above := byParent.Value(i), byChild.Value(i); !bytes.Equal(child, below) || !bytes.Equal(parent, above) {
+		if below, above := byParent.Value(i), byChild.Value(i); !inPlace && (!bytes.Equal(child, below) || !bytes.Equal(parent, above)) {
 			keys = append(append(append(keys, below...), '\t'), above...)
 			row.Written = uint32(len(below) + 1 + len(above))
 		}
 		rows = append(rows, row)
 	}
-	for i := range rows {
-		rows[i].Hash = join.Hash(rows[i].Key.In(keys))
-	}
 	pairs.Keys, pairs.Rows = keys, rows
+	pairs.HashKeys()
 	return sink.Write(pairs)
 }

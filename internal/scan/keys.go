@@ -2,8 +2,8 @@ package scan
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 
@@ -25,7 +25,7 @@ type keyer struct {
 	folder     *cases.Caser
 }
 
-// keys sets b's rows, with their keys and hashes, from cells of text: parts of
+// keys sets b's rows, with their keys, from cells of text: parts of
 // them for each row.
 func (k *keyer) keys(b *join.Batch, text []byte, cells []join.Span, parts int) {
 	b.Rows = b.Rows[:len(cells)/parts]
@@ -49,10 +49,6 @@ func (k *keyer) keys(b *join.Batch, text []byte, cells []join.Span, parts int) {
 			row.Written = uint32(len(keys) - end)
 		}
 	}
-	// Hashing a key just written would wait for the stores to land.
-	for i := range b.Rows {
-		b.Rows[i].Hash = join.Hash(b.Rows[i].Key.In(keys))
-	}
 	b.Keys, k.slab = keys, keys
 }
 
@@ -69,7 +65,7 @@ func (k *keyer) inPlace(rows []join.Row, text []byte, cells []join.Span) bool {
 			return false
 		}
 		row := &rows[i]
-		row.Key, row.Hash, row.Written = cell, join.Hash(key), 0
+		row.Key, row.Written = cell, 0
 	}
 	return true
 }
@@ -150,23 +146,21 @@ func TrimZeros[T ~string | ~[]byte](text T) T {
 	return text
 }
 
-var lowerASCII = func() (table [256]byte) {
-	for c := range table {
-		if table[c] = byte(c); 'A' <= c && c <= 'Z' {
-			table[c] += 'a' - 'A'
-		}
-	}
-	return table
-}()
-
-// fold folds the case of keys[at:].
+// fold folds the case of keys[at:]: eight bytes at a time, if they are ASCII.
 func (k *keyer) fold(keys []byte, at int) []byte {
-	var seen byte
+	const everyByte, highBits = 0x0101010101010101, 0x8080808080808080
+	keys = slab.Padded(keys)
 	part := keys[at:]
-	for i, c := range part {
-		part[i], seen = lowerASCII[c], seen|c
+	var seen uint64
+	for i := 0; i < len(part); i += 8 {
+		eight := part[i : i+8]
+		word := binary.LittleEndian.Uint64(eight) & (1<<(8*min(len(part)-i, 8)) - 1)
+		low := word &^ highBits
+		upper := (low + (0x80-'A')*everyByte) &^ (low + (0x7F-'Z')*everyByte) &^ word & highBits
+		binary.LittleEndian.PutUint64(eight, word|upper>>2)
+		seen |= word
 	}
-	if seen < utf8.RuneSelf {
+	if seen&highBits == 0 {
 		return keys
 	}
 	if k.folder == nil {

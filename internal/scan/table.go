@@ -40,6 +40,7 @@ func (t *thread) tableRows(rows *delimited.Rows, first, end int, sink join.Sink)
 	}
 	b.Source = plan.Source
 	t.keyers[0].keys(b, rows.Text, cells, parts)
+	b.HashKeys()
 
 	keyless := 0
 	if len(t.runs) == 1 {

@@ -81,10 +81,11 @@ func (s *Scanner) Scan(rows Rows, first, end, source int, sink join.Sink) error 
 
 func (s *Scanner) page(c *chain, i int) ([]byte, error) {
 	if i < len(c.resident) {
+		slab.Warm(c.resident[i])
 		return c.resident[i], nil
 	}
 	at := c.spilled[i-len(c.resident)]
-	s.buffer = slab.Reuse(s.buffer, at.length+slab.Short)[:at.length]
+	s.buffer = slab.Reuse(s.buffer, at.length+slab.Slack)[:at.length]
 	return s.buffer, c.lane.file.read(s.buffer, at.offset)
 }
 
