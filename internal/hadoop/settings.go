@@ -17,6 +17,9 @@ const (
 	javaOverhead   = 192  // MB beyond the heap
 	maxSortBuffer  = 512  // MB
 
+	// mapperOutput takes several spills, but merging them costs less than starting another container.
+	mapperOutput = 1200 * mb
+	pipeCost     = 4 // how many times longer a mapper takes when Hadoop reads its rows
 	reducerInput = 512 * mb
 	maxReducers  = 999
 
@@ -92,8 +95,7 @@ func (j *job) reducers() int {
 	return cmp.Or(max(j.givenReducers(), 0), int(min(bytes/reducerInput+1, maxReducers)))
 }
 
-// splitSize returns a mapper's input: by default the most whose output fits the
-// sort buffer, since a second spill makes Hadoop write all of it again.
+// splitSize returns a mapper's input: by default what makes mapperOutput.
 func (j *job) splitSize() int64 {
 	_, bytes := j.mapped()
 	if given := j.givenSplitSize(); given > 0 {
@@ -101,8 +103,11 @@ func (j *job) splitSize() int64 {
 	}
 	mappers := j.givenMappers()
 	if mappers <= 0 {
-		fits := 0.93 * float64(max(j.givenSortBuffer(), maxSortBuffer)*mb) / j.growth()
-		if mappers = int64(float64(bytes)/fits) + 1; bytes > 2*tinyInput {
+		output := float64(bytes) * j.growth()
+		if !j.plan.Direct {
+			output *= pipeCost
+		}
+		if mappers = int64(output/mapperOutput) + 1; bytes > 2*tinyInput {
 			mappers += mappers % 2 // nodes run tasks in even numbers, and a last lone one would leave them idle
 		}
 	}
@@ -147,6 +152,9 @@ func (j *job) settings() (args []string) {
 			prefer("mapreduce.map.sort.spill.percent", 0.99)
 		}
 	}
+	if j.given("yarn.app.mapreduce.am.resource.mb") == "" {
+		prefer("yarn.app.mapreduce.am.command-opts", "-Xmx1024m "+javaOptions) // the stock heap
+	}
 	if bytes <= tinyInput && j.plan.Reducers <= 1 {
 		prefer("mapreduce.job.ubertask.enable", true)
 	}
@@ -184,6 +192,7 @@ func (j *job) settings() (args []string) {
 	return args
 }
 
-// javaOptions suit a JVM that lives for seconds and only moves bytes. The
+// javaOptions suit a JVM that lives for seconds and only moves bytes: it skips
+// the slow compiler, and leaves nearly all its heap to one large buffer. The
 // smaller reservations help where YARN also limits virtual memory.
-const javaOptions = "-XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m"
+const javaOptions = "-XX:+UseSerialGC -Xmn32m -XX:TieredStopAtLevel=1 -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m"

@@ -173,7 +173,8 @@ func (j *job) explain(l *log, exit error) error {
 	}
 	if id, ok := strings.CutPrefix(l.id, "job_"); ok {
 		lines = append(lines, "a task's own message is in: yarn logs -applicationId application_"+id+" -log_files stderr")
-		if l.failure.status < task.StatusFinal || l.failure.status == 126 || l.failure.status == 127 {
+		inJava := slices.ContainsFunc(l.problems, func(line string) bool { return strings.Contains(line, "heap space") })
+		if !inJava && (l.failure.status < task.StatusFinal || l.failure.status == 126 || l.failure.status == 127) {
 			lines = append(lines, fmt.Sprintf("if %s cannot run on the nodes, pass a static build for their system as --task-binary", j.TaskBinary))
 		}
 	}
