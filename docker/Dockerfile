@@ -18,15 +18,14 @@ RUN go mod download
 # edits. A cache mount would be simpler, but not every builder has those.
 FROM modules AS imports
 COPY . .
-RUN mkdir -p cmd \
- && go list -deps -f '{{if or .Standard (not .Module.Main)}}{{.ImportPath}}{{end}}' ./cmd/... >/imports \
+RUN go list -deps -f '{{if or .Standard (not .Module.Main)}}{{.ImportPath}}{{end}}' ./cmd/... >/imports \
  && sort -o /imports /imports
 
 FROM modules AS executables
 COPY --from=imports /imports /imports
-RUN xargs -r go build </imports
+RUN xargs go build </imports
 COPY . .
-RUN mkdir /out && if [ -s /imports ]; then go build -o /out/ ./cmd/...; fi
+RUN go build -o /out/ ./cmd/... && test -x /out/stjoin-map
 
 FROM ${JAVA_IMAGE}
 ENV HADOOP_HOME=/opt/hadoop HADOOP_CONF_DIR=/opt/hadoop/conf LANG=C.UTF-8

@@ -29,11 +29,11 @@ const (
 	Semi                // every source; only the first one's rows are shown
 	Anti                // the first source alone
 	AtLeast             // any Spec.MinSources of them
-	Least               // one source; each key gives its row whose value is the least number
+	Minimum             // one source; each key gives its row whose value is the least number
 )
 
 func (k Kind) String() string {
-	return [...]string{"inner", "left", "right", "full", "semi", "anti", "min-sources", "least"}[k]
+	return [...]string{"inner", "left", "right", "full", "semi", "anti", "min-sources", "minimum"}[k]
 }
 
 // A Spec says what a join keeps and checks.
@@ -74,7 +74,7 @@ func (s *Spec) Shown() SourceSet {
 // NeedsAll returns the sources that a table must hold rather than stream,
 // because the join compares their rows with each other.
 func (s *Spec) NeedsAll() SourceSet {
-	if s.Kind == Least {
+	if s.Kind == Minimum {
 		return s.all()
 	}
 	return s.Unique

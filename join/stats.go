@@ -63,7 +63,7 @@ func (s *Stats) count(spec *Spec, rows []int64) (results int64, notable bool) {
 		results = 1
 		shown := spec.Shown()
 		for source, n := range rows {
-			if n > 1 && shown.Has(source) && spec.Kind != Least {
+			if n > 1 && shown.Has(source) && spec.Kind != Minimum {
 				results = saturatingProduct(results, n)
 			}
 		}

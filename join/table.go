@@ -86,7 +86,7 @@ func (t *Table) Write(b *Batch) error {
 	padded := Batch{Keys: slab.Padded(b.Keys), Values: slab.Padded(b.Values)}
 	index := t.listIndex(b.Source)
 	unique := t.spec.Unique.Has(b.Source)
-	keepAll := t.spec.Shown().Has(b.Source) && t.spec.Kind != Least
+	keepAll := t.spec.Shown().Has(b.Source) && t.spec.Kind != Minimum
 	var repeated []string
 	for i := range b.Rows {
 		hash := b.Rows[i].Hash
@@ -111,7 +111,7 @@ func (t *Table) Write(b *Batch) error {
 			l.first = added
 		case keepAll:
 			t.entries.setNext(l.last, added)
-		case t.spec.Kind == Least && isLess(b.Value(i), t.entries.value(l.first)):
+		case t.spec.Kind == Minimum && isLess(b.Value(i), t.entries.value(l.first)):
 			l.first = added
 		default:
 			continue

@@ -62,7 +62,7 @@ func (r *run) createResult(ctx context.Context) (d destination, err error) {
 	case extension == ".zst":
 		w, _ := zstd.NewWriter(d) // only options fail
 		d = compressed{w, d}
-	case input.IsCompressed(extension):
+	case input.IsCompressed(extension) || extension == ".xz" || extension == ".zip":
 		d.Abort()
 		return nil, usage.Errorf("-o %s: a result can be compressed only as .gz or .zst", r.Output)
 	}

@@ -3,6 +3,7 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -50,7 +51,7 @@ type Job struct {
 	Select   []string // the result's columns
 	Strategy Strategy
 
-	// For the self-join; at most one.
+	// For the self-join. Depth and Ancestors exclude each other.
 	Distinct  bool // each pair once
 	Depth     int  // pairs that a route of exactly this many generations links
 	Ancestors bool // every ancestor, with the shortest distance
@@ -116,6 +117,9 @@ func (j *Job) delimiter() (delimited.Delimiter, error) {
 		return map[string]delimited.Delimiter{".csv": delimited.Comma, ".tsv": delimited.Tab}[path.Ext(name)], nil
 	}
 	delimiter, err := delimited.ParseDelimiter(j.OutputDelimiter)
+	if delimiter == delimited.OneColumn {
+		err = errors.New("a result needs something between its columns")
+	}
 	if err != nil {
 		return delimiter, usage.Errorf("--output-delimiter %q: %w", j.OutputDelimiter, err)
 	}

@@ -101,7 +101,7 @@ func (o *outputs) commit(ctx context.Context, report *Report) error {
 	return nil
 }
 
-// commitReport writes what explains a job, whether or not it passed its checks.
+// commitReport writes what explains a job that ran to its end, even if too few rows matched.
 func (o *outputs) commitReport(report *Report) error {
 	if o.rejected != nil {
 		o.rejected.Flush()

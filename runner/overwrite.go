@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"streamjoin/hdfsutil"
+	"streamjoin/internal/atomicfile"
 	"streamjoin/internal/input"
 	"streamjoin/internal/usage"
 )
@@ -16,10 +17,14 @@ import (
 // checkOutputs refuses outputs that would replace an input, or each other.
 func (r *run) checkOutputs(ctx context.Context) error {
 	flags := map[string]string{}
+	var stdout os.FileInfo // if the result is redirected to a file
 	if file, ok := r.Stdout.(*os.File); ok && r.toStdout() {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && r.reads(ctx, "", info) != "" {
-			return usage.Errorf("standard output goes to one of the inputs; write the result to another file")
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			stdout = info
 		}
+	}
+	if stdout != nil && r.reads(ctx, "", stdout) != "" {
+		return usage.Errorf("standard output goes to one of the inputs; write the result to another file")
 	}
 	if r.toStdout() && !r.DryRun {
 		flags[input.Stdin] = "the result"
@@ -29,7 +34,7 @@ func (r *run) checkOutputs(ctx context.Context) error {
 		if name == "" || flag == "-o" && r.toStdout() {
 			continue
 		}
-		place := r.place(ctx, name)
+		place := r.place(ctx, atomicfile.Target(name))
 		if other, taken := flags[place]; taken {
 			return usage.Errorf("%s and %s would both be written to %s; give each a file of its own", other, flag, name)
 		}
@@ -37,6 +42,9 @@ func (r *run) checkOutputs(ctx context.Context) error {
 		info, err := r.storage.Stat(ctx, name)
 		if err != nil || name == input.Stdin || !info.Mode().IsRegular() && !info.IsDir() {
 			continue
+		}
+		if stdout != nil && os.SameFile(stdout, info) {
+			return usage.Errorf("the result and %s would both be written to %s; give each a file of its own", flag, name)
 		}
 		if read := r.reads(ctx, place, info); read != "" {
 			return usage.Errorf("%s %s would replace the input %s; write to another place", flag, name, read)

@@ -48,7 +48,9 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if failed := r.checkMatches(report); failed != nil {
+	// A run stops itself at too many rows; a dry run has only counted them.
+	tooMany := step.CheckRows(r.MaxRows, step.Outcome{Written: report.RowsWritten})
+	if failed := cmp.Or(tooMany, r.checkMatches(report)); failed != nil {
 		return report, errors.Join(failed, out.commitReport(report))
 	}
 	return report, out.commit(ctx, report)
@@ -119,6 +121,8 @@ func (r *run) checkMatches(report *Report) error {
 	}
 	if share >= r.MinMatch {
 		return nil
+	} else if first.Read == 0 {
+		return fmt.Errorf("--min-match failed: %s has no rows", first.Name)
 	}
 	examples := make([]string, len(first.Samples))
 	for i, key := range first.Samples {

@@ -59,6 +59,14 @@ func Create(path string) (*File, error) {
 	return &File{File: file, target: target}, nil
 }
 
+// Target returns the file that Create would replace: path, or what it links to.
+func Target(path string) string {
+	if target, err := followLinks(path); err == nil && !isDescriptor(target) {
+		return target
+	}
+	return path
+}
+
 // Direct reports whether writes reach the destination at once, in which case
 // the file may be unable to seek and Abort takes nothing back.
 func (f *File) Direct() bool { return f.target == "" }

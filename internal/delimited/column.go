@@ -49,11 +49,11 @@ func FindColumn(column string, header []string, width int) (int, error) {
 	if header == nil {
 		return 0, fmt.Errorf("there is no header in which to find the column %s; give its number instead", printable.Quote(column))
 	}
-	return 0, fmt.Errorf("there is no column %s; the columns are %s", printable.Quote(column), ListNames(header))
+	return 0, fmt.Errorf("there is no column %s; the columns are %s", printable.Quote(column), listNames(header))
 }
 
-// ListNames returns column names for a message.
-func ListNames(names []string) string {
+// listNames returns column names for a message.
+func listNames(names []string) string {
 	var quoted []string
 	for _, name := range names[:min(len(names), maxListed)] {
 		quoted = append(quoted, printable.Quote(name))

@@ -9,7 +9,7 @@ func (p *Parser) appendField(text, data []byte, at, m int) (_ []byte, last int, 
 		end, last := p.fieldEnd(data, at, m)
 		field, start := data[at:end], len(text)
 		if text = AppendField(text, field, p.outFor(field)); hasOuterSpace(field) && IsQuoted(text[start:]) {
-			if p.Reparsed {
+			if p.Reread {
 				return AppendField(text[:start], bytes.Trim(field, " "), p.Out), last, nil
 			}
 			p.requoted = append(p.requoted, uint32(start))

@@ -12,9 +12,9 @@ import (
 )
 
 // findHeader returns the index of the header among the opening rows, or -1.
-func (h Hints) findHeader(rows []SampleRow) int {
+func (h Hints) findHeader(rows []SampleRow) (int, error) {
 	if h.Header == HeaderNever || rows[0].Bad {
-		return -1
+		return -1, nil
 	}
 	below := titleLines(rows)
 	for _, names := range [][]string{h.Names, h.Known} {
@@ -22,25 +22,27 @@ func (h Hints) findHeader(rows []SampleRow) int {
 			continue
 		}
 		if HasNames(rows[below].Cells, names...) {
-			return below // even if a title line has the name too
+			return below, nil // even if a title line has the name too
 		}
 		if at := belowTitle(rows, func(cells []string) bool { return HasNames(cells, names...) }); at >= 0 {
-			return at
+			return at, nil
 		}
 	}
 	if width, _ := commonWidth(rows, 1); width == 1 || rows[below].filled() == 1 {
 		below = 0 // in a list, every line has a single cell
 	}
-	switch {
-	case h.Header == HeaderAlways || len(h.Names) > 0:
-		if below > 0 && len(rows[0].Cells) == len(rows[below].Cells) && (rows[0].Cells[0] == "" || !looksLikeNames(rows[below])) {
-			return 0 // a header with unnamed columns
-		}
-		return below
-	case h.Header == HeaderIfEvident && looksLikeNames(rows[below]) && hasNumberColumn(rows[below+1:], len(rows[below].Cells)):
-		return below
+	evident := looksLikeNames(rows[below]) && hasNumberColumn(rows[below+1:], len(rows[below].Cells))
+	padded := below > 0 && len(rows[0].Cells) == len(rows[below].Cells)
+	switch said := h.Header == HeaderAlways || len(h.Names) > 0; {
+	case said && padded && (rows[0].Cells[0] == "" || !looksLikeNames(rows[below])):
+		return 0, nil // a header with unnamed columns
+	case said && padded && !evident && len(h.Names) == 0:
+		return 0, fmt.Errorf("cannot tell whether %s is a title or a header with unnamed columns; give the key column by its name",
+			QuoteRow(rows[0].Cells))
+	case said || h.Header == HeaderIfEvident && evident:
+		return below, nil
 	}
-	return -1
+	return -1, nil
 }
 
 // titleLines returns how many opening rows have a single filled cell, short of the last row.

@@ -67,7 +67,9 @@ func Detect(head []byte, hints Hints) (Layout, []SampleRow, error) {
 		}
 		rows[i].Start, rows[i].End = rows[i].Start+skipped, rows[i].End+skipped
 	}
-	if at := hints.findHeader(rows); at >= 0 {
+	if at, err := hints.findHeader(rows); err != nil {
+		return Layout{}, nil, err
+	} else if at >= 0 {
 		layout.Header, layout.Title, layout.Width = rows[at].Cells, at, len(rows[at].Cells)
 		return layout, rows[at+1:], nil
 	}

@@ -95,6 +95,7 @@ func TestFindColumn(t *testing.T) {
 func TestEndsAtCR(t *testing.T) {
 	for head, want := range map[string]bool{
 		"a,b\rc,d\r": true, "a,\"b\nc\"\rd,e\r": true, "a,\"c:\\\"\rd,e\r": true,
+		"1,5\" nail\r2,b\r": true, "1,5\" nail\n2,\"a\rb\"\n": false,
 		"a,b\n": false, "a,b\r\n": false, "a,\"b\rc\"\n": false, "a,\"b\\\"\rc\"\n": false,
 	} {
 		assert.Equal(t, want, delimited.EndsAtCR([]byte(head)), "%q", head)

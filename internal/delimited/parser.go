@@ -67,7 +67,8 @@ type Parser struct {
 	Out        Delimiter // between the fields of the parsed text
 	Extra      []string  // fields to add to every row
 	OneLine    bool      // a quoted line break is an error
-	Reparsed   bool      // the text will be parsed again, so a field drops outer spaces that new quotes would make part of its key
+	Reread     bool      // the text will be parsed again, so a field drops outer spaces that new quotes would make part of its key
+	KeepMarks  bool      // the text is our own, so a byte-order mark is part of a field
 	OnBadRow   func(BadRow) (Action, error)
 	onEveryRow func(start, end int, fault error) bool // for Split, which takes any width
 
@@ -140,7 +141,7 @@ func (p *Parser) rewrite(data []byte) error {
 	for at, m := 0, 0; at < len(data); {
 		text, ends := p.text, p.ends
 		rowAt, firstField := at, len(ends)
-		if data[at] == byteOrderMark[0] && bytes.HasPrefix(data[at:], byteOrderMark) {
+		if data[at] == byteOrderMark[0] && !p.KeepMarks && bytes.HasPrefix(data[at:], byteOrderMark) {
 			at += len(byteOrderMark)
 		}
 		var fault error

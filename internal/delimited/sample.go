@@ -58,27 +58,28 @@ func (d Dialect) Sample(head []byte, limit int) []SampleRow {
 }
 
 // EndsAtCR reports whether a file's rows end at a lone CR: outside quotes, its
-// opening bytes have one, and no LF.
+// opening bytes have one, and no LF. Its dialect is not known yet, so an LF
+// counts that either style of quoting leaves outside.
 func EndsAtCR(head []byte) bool {
-	// A stray quote can hide every LF, but then they follow the CRs.
-	return onlyCROutsideQuotes(head, false) && onlyCROutsideQuotes(head, true) && !bytes.Contains(head, []byte("\r\n"))
+	if bytes.IndexByte(head, '\r') < 0 || bytes.Contains(head, []byte("\r\n")) {
+		return false
+	}
+	cr, lf := lineEndsOutside(head, Dialect{Quoting: RFC})
+	_, otherLF := lineEndsOutside(head, Dialect{Quoting: Backslash})
+	return cr && !lf && !otherLF
 }
 
-func onlyCROutsideQuotes(head []byte, backslashes bool) (found bool) {
-	quoted := false
-	for i := 0; i < len(head); i++ {
-		switch c := head[i]; {
-		case c == '\\' && quoted && backslashes:
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == '\n' && !quoted:
-			return false
-		case c == '\r' && !quoted:
-			found = true
+func lineEndsOutside(head []byte, d Dialect) (cr, lf bool) {
+	head = bytes.TrimPrefix(head, byteOrderMark)
+	for i := 0; i < len(head) && !lf; i++ {
+		cr, lf = cr || head[i] == '\r', head[i] == '\n'
+		if head[i] == '"' && (i == 0 || strings.IndexByte("\r\t\x01,;| ", head[i-1]) >= 0) {
+			if i = d.closingQuote(head, i); i < 0 {
+				break
+			}
 		}
 	}
-	return found || backslashes
+	return cr, lf
 }
 
 // commonWidth returns the most frequent width among those not under least, and how many

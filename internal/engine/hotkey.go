@@ -114,7 +114,7 @@ func (e *Engine) blocks(b bucket, streamed int) (bounds [][]int, room int64) {
 			bounds = append(bounds, []int{0, 0})
 		case !e.spec.Shown().Has(source):
 			bounds = append(bounds, []int{0, 1}) // one row shows that the key is there
-		case e.spec.Kind == join.Least:
+		case e.spec.Kind == join.Minimum:
 			bounds = append(bounds, []int{0, rows.Pages()}) // the table keeps only one row
 		default:
 			inTable := size.InTable(0, 0)

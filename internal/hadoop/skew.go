@@ -56,7 +56,7 @@ func (t *tally) Write(b *join.Batch) error {
 // A poor sample costs time, but never a row.
 func (j *job) hotKeys(ctx context.Context) (hot []task.HotKey) {
 	spec, reducers := &j.step.Spec, j.plan.Reducers
-	if reducers < 2 || spec.Kind == join.Least || j.DryRun != nil {
+	if reducers < 2 || spec.Kind == join.Minimum || j.DryRun != nil {
 		return nil
 	}
 	t := &tally{sources: spec.Sources, keys: map[string]*estimate{}}

@@ -82,7 +82,7 @@ func (r *rounds) chain(ctx context.Context, measured bool, inputs ...step.Input)
 	return pairs{o, measured}, err
 }
 
-var least = join.Spec{Sources: 1, Kind: join.Least}
+var least = join.Spec{Sources: 1, Kind: join.Minimum}
 
 // once keeps each pair once, with its least distance.
 func (r *rounds) once(ctx context.Context, measured bool, inputs ...step.Input) (pairs, error) {

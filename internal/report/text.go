@@ -66,7 +66,7 @@ func (r *Report) summary() string {
 		how = append(how, map[string]string{"direct": "on Hadoop with direct I/O", "pipes": "on Hadoop over pipes"}[r.IO])
 	}
 	if r.Rounds > 1 {
-		how = append(how, count(int64(r.Rounds), "step"))
+		how = append(how, count(int64(r.Rounds), "round"))
 	}
 	if r.SpilledBytes > 0 {
 		how = append(how, humanize.Bytes(uint64(r.SpilledBytes))+" spilled")

@@ -47,7 +47,7 @@ type Shape struct {
 // Check returns an error if the shape is impossible for any sources.
 func (s *Shape) Check() error {
 	switch {
-	case s.Kind >= join.Least:
+	case s.Kind >= join.Minimum:
 		return usage.Errorf("there is no such kind of join")
 	case s.Kind == join.AtLeast && s.MinSources < 1:
 		return usage.Errorf("--min-sources takes a number from 1")

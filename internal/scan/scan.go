@@ -87,7 +87,7 @@ func New(source *input.Source, plan *Plan, options Options) *Scan {
 		}
 		if plan.Edges != nil {
 			t.batchRows /= len(plan.Edges.Parents)
-			t.parser.Reparsed = plan.Edges.Reread
+			t.parser.Reread, t.parser.KeepMarks = plan.Edges.Reread, plan.Edges.Pairs
 		}
 		for i := range t.batches {
 			t.keyers[i] = keyer{Matching: plan.Matching, null: plan.Null, keepWritten: plan.KeepWritten}

@@ -21,8 +21,8 @@ import (
 	"streamjoin/join"
 )
 
-// smallInput is the most that is joined in one piece, so that results keep its order.
-const smallInput = 1 << 20
+// smallShuffle is the most that is joined in one piece, so that results keep its order.
+const smallShuffle = 1 << 20
 
 // A Join tells the receiver what to do with the rows.
 type Join interface {
@@ -67,8 +67,8 @@ const unsorted = -1
 
 // Run reads in to its end, and writes the results to out.
 func (r *Receiver) Run(ctx context.Context, in io.Reader, out io.Writer) (join.Stats, error) {
-	buffered := bufio.NewReaderSize(in, smallInput)
-	_, err := buffered.Peek(smallInput)
+	buffered := bufio.NewReaderSize(in, smallShuffle)
+	_, err := buffered.Peek(smallShuffle)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return join.Stats{}, err
 	}

@@ -81,7 +81,7 @@ func (l *Local) WriteHeader(plan *result.Plan) (err error) {
 }
 
 func (l *Local) run(ctx context.Context, s *Step, out io.Writer) (Outcome, error) {
-	_, total := s.TextSizes()
+	_, total := s.textSizes()
 	limits, small := l.Limits, total <= smallInput
 	if small {
 		limits.Threads = 1
@@ -118,7 +118,7 @@ type localRun struct {
 
 func (r *localRun) join(ctx context.Context) error {
 	e := r.engine
-	sizes, held := r.step.TextSizes()
+	sizes, held := r.step.textSizes()
 	streamed := join.NoSource
 	if r.step.OfTables() {
 		if streamed = e.Streamed(sizes); streamed != join.NoSource {

@@ -34,8 +34,8 @@ type Input struct {
 // OfTables reports whether input i is source i, as it is outside the self-join.
 func (s *Step) OfTables() bool { return s.Inputs[0].Plan.Edges == nil }
 
-// TextSizes estimates the bytes of each input, and of all.
-func (s *Step) TextSizes() (each []int64, total int64) {
+// textSizes estimates the bytes of each input, and of all.
+func (s *Step) textSizes() (each []int64, total int64) {
 	for _, in := range s.Inputs {
 		size := in.Source.TextSize()
 		each, total = append(each, size), total+size
@@ -76,12 +76,14 @@ func CheckRows(limit int64, o Outcome) error {
 	if limit <= 0 || o.Written <= limit {
 		return nil
 	}
-	if len(o.Stats.Hot) == 0 {
-		return fmt.Errorf("--max-rows stopped the join: it gives more than %s rows", humanize.Comma(limit))
-	}
 	var keys []string
 	for _, hot := range o.Stats.Hot {
-		keys = append(keys, fmt.Sprintf("%s (%s)", printable.Quote(hot.Key), humanize.Comma(hot.Results)))
+		if hot.Results > 0 {
+			keys = append(keys, fmt.Sprintf("%s (%s)", printable.Quote(hot.Key), humanize.Comma(hot.Results)))
+		}
+	}
+	if keys == nil {
+		return fmt.Errorf("--max-rows stopped the join: it gives more than %s rows", humanize.Comma(limit))
 	}
 	return fmt.Errorf("--max-rows stopped the join: it gives %s rows, which is more than %s; the keys that give most are %s",
 		humanize.Comma(max(o.Stats.Results, o.Written)), humanize.Comma(limit), strings.Join(keys, ", "))

@@ -94,7 +94,7 @@ func TestCheck(t *testing.T) {
 func TestResultPipeRefusesACarriageReturn(t *testing.T) {
 	var out bytes.Buffer
 	_, err := streaming.ResultPipe(&out).Write([]byte("a\rb\n"))
-	require.ErrorIs(t, err, streaming.ErrCarriageReturn)
+	require.ErrorContains(t, err, "carriage return")
 	assert.Empty(t, out.String())
 }
 

@@ -24,8 +24,8 @@ func (s Streams) Open() (*Task, *Reporter, error) {
 	return task, task.Reporter(s.Stderr), task.Check()
 }
 
-// ErrCarriageReturn means that a result holds a byte that Hadoop's pipe would change.
-var ErrCarriageReturn = errors.New("a result holds a carriage return, which Hadoop's pipe would turn into a line end; " +
+// errCarriageReturn means that a result holds a byte that Hadoop's pipe would change.
+var errCarriageReturn = errors.New("a result holds a carriage return, which Hadoop's pipe would turn into a line end; " +
 	"run the whole job with --hadoop and direct I/O, or locally")
 
 // ResultPipe returns a writer of results to Hadoop that refuses what the pipe would change.
@@ -35,7 +35,7 @@ type resultPipe struct{ out io.Writer }
 
 func (p resultPipe) Write(rows []byte) (int, error) {
 	if bytes.IndexByte(rows, '\r') >= 0 {
-		return 0, ErrCarriageReturn
+		return 0, errCarriageReturn
 	}
 	return p.out.Write(rows)
 }
