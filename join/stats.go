@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"streamjoin/internal/printable"
 )
@@ -155,9 +154,5 @@ type RepeatError struct {
 }
 
 func (e *RepeatError) Error() string {
-	quoted := make([]string, len(e.Keys))
-	for i, key := range e.Keys {
-		quoted[i] = printable.Quote(key)
-	}
-	return fmt.Sprintf("--unique %d failed: source %[1]d repeats the key %s", e.Source+1, strings.Join(quoted, ", "))
+	return fmt.Sprintf("--unique %d failed: source %[1]d repeats the key %s", e.Source+1, printable.QuoteAll(e.Keys))
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"io"
-	"os"
 	"path"
 	"strings"
 
@@ -68,8 +67,8 @@ func (r *run) createResult(ctx context.Context) (d destination, err error) {
 	}
 	// What has gone down a pipe cannot be taken back when a check fails.
 	if checked := r.Shape.Unique != nil || r.MinMatch > 0 || r.MaxRows > 0; checked && direct && r.cluster == nil {
-		file, err := spill.TempFile(r.Limits.TempDir)
-		return orNil(spooled{file, d}, err)
+		text, err := spill.NewText(r.Limits.TempDir)
+		return orNil(spooled{text, d}, err)
 	}
 	return d, nil
 }
@@ -95,23 +94,18 @@ func (c compressed) Abort() { c.to.Abort() }
 
 // spooled holds its rows in a temporary file until they are committed.
 type spooled struct {
-	file *os.File
-	to   destination
-}
-
-func (s spooled) Write(p []byte) (int, error) {
-	n, err := s.file.Write(p)
-	return n, spill.Explain(err)
+	*spill.Text
+	to destination
 }
 
 func (s spooled) Commit() error {
-	if _, err := io.Copy(s.to, io.NewSectionReader(s.file, 0, 1<<62)); err != nil {
+	if _, err := io.Copy(s.to, s.Reader()); err != nil {
 		return err
 	}
 	return s.to.Commit()
 }
 
 func (s spooled) Abort() {
-	_ = s.file.Close() // nothing in it is wanted any more
+	s.Discard()
 	s.to.Abort()
 }

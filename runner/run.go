@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"streamjoin/internal/hadoop"
 	"streamjoin/internal/input"
@@ -124,13 +123,12 @@ func (r *run) checkMatches(report *Report) error {
 	} else if first.Read == 0 {
 		return fmt.Errorf("--min-match failed: %s has no rows", first.Name)
 	}
-	examples := make([]string, len(first.Samples))
-	for i, key := range first.Samples {
-		examples[i] = printable.Quote(key)
-	}
-	if len(examples) == 0 && *first.Unmatched > 0 {
-		examples = []string{"some that Hadoop's tasks could not report"}
+	examples := "only empty ones"
+	if len(first.Samples) > 0 {
+		examples = printable.QuoteAll(first.Samples)
+	} else if *first.Unmatched > 0 {
+		examples = "some that Hadoop's tasks could not report"
 	}
 	return fmt.Errorf("--min-match failed: %d of the %d rows of %s matched, which is %.4g%% and under %g%%; unmatched keys include %s",
-		*first.Matched, first.Read, first.Name, math.Floor(share*100)/100, r.MinMatch, cmp.Or(strings.Join(examples, ", "), "only empty ones"))
+		*first.Matched, first.Read, first.Name, math.Floor(share*100)/100, r.MinMatch, examples)
 }

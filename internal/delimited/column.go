@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"streamjoin/internal/printable"
 )
@@ -54,12 +53,8 @@ func FindColumn(column string, header []string, width int) (int, error) {
 
 // listNames returns column names for a message.
 func listNames(names []string) string {
-	var quoted []string
-	for _, name := range names[:min(len(names), maxListed)] {
-		quoted = append(quoted, printable.Quote(name))
-	}
 	if len(names) > maxListed {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-maxListed))
+		return fmt.Sprintf("%s, and %d more", printable.QuoteAll(names[:maxListed]), len(names)-maxListed)
 	}
-	return strings.Join(quoted, ", ")
+	return printable.QuoteAll(names)
 }

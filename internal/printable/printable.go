@@ -38,3 +38,12 @@ func Quote[T ~string | ~[]byte](value T) string {
 	}
 	return strconv.Quote(string(value[:end])) + "..."
 }
+
+// QuoteAll returns each value as Quote does, parted by commas.
+func QuoteAll(values []string) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = Quote(value)
+	}
+	return strings.Join(quoted, ", ")
+}

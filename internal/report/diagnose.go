@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"streamjoin/internal/delimited"
+	"streamjoin/internal/printable"
 	"streamjoin/internal/reading"
 	"streamjoin/internal/scan"
 )
@@ -57,7 +58,7 @@ func (r *Report) Diagnose(sources []*reading.Source) {
 	sides := r.sides(sources)
 	var samples []string
 	for _, s := range sides[:min(len(sides), 4)] {
-		samples = append(samples, fmt.Sprintf("%s has %s", s.label, cmp.Or(quoteAll(s.examples()), "no keys")))
+		samples = append(samples, fmt.Sprintf("%s has %s", s.label, cmp.Or(printable.QuoteAll(s.examples()), "no keys")))
 	}
 	note := "few rows match: " + strings.Join(samples, "; ")
 	for i := 1; i < len(sides); i++ {

@@ -31,7 +31,7 @@ func (r *Report) String() string {
 		lines = append(lines, "hottest keys: "+strings.Join(hot, ", "))
 	}
 	if r.Cycles != nil {
-		lines = append(lines, "the rows hold a cycle, through "+quoteAll(r.Cycles)+"; nobody is listed as their own ancestor")
+		lines = append(lines, "the rows hold a cycle, through "+printable.QuoteAll(r.Cycles)+"; nobody is listed as their own ancestor")
 	}
 	var text strings.Builder
 	for _, line := range append(lines, r.Notes...) {
@@ -139,12 +139,4 @@ func count(n int64, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(n) + " " + noun
-}
-
-func quoteAll(values []string) string {
-	quoted := make([]string, len(values))
-	for i, value := range values {
-		quoted[i] = printable.Quote(value)
-	}
-	return strings.Join(quoted, ", ")
 }

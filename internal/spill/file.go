@@ -14,16 +14,16 @@ const stagingSize = 256 << 10
 func TempFile(dir string) (*os.File, error) {
 	f, err := os.CreateTemp(dir, "streamjoin-*")
 	if err != nil {
-		return nil, Explain(err)
+		return nil, explain(err)
 	}
 	if err := os.Remove(f.Name()); err != nil {
-		return nil, Explain(errors.Join(err, f.Close()))
+		return nil, explain(errors.Join(err, f.Close()))
 	}
 	return f, nil
 }
 
-// Explain adds the remedy to an error from a temporary file.
-func Explain(err error) error {
+// explain adds the remedy to an error from a temporary file.
+func explain(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (f *file) add(page []byte) (offset int64, err error) {
 			return 0, err
 		}
 		_, err = f.f.Write(page)
-		return offset, Explain(err)
+		return offset, explain(err)
 	}
 	if f.staged = append(f.staged, page...); len(f.staged) >= stagingSize {
 		err = f.flush()
@@ -65,12 +65,12 @@ func (f *file) flush() error {
 	}
 	_, err := f.f.Write(f.staged)
 	f.staged = f.staged[:0]
-	return Explain(err)
+	return explain(err)
 }
 
 func (f *file) read(page []byte, offset int64) error {
 	_, err := f.f.ReadAt(page, offset)
-	return Explain(err)
+	return explain(err)
 }
 
 func (f *file) close() {

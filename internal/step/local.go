@@ -3,7 +3,6 @@ package step
 import (
 	"context"
 	"io"
-	"os"
 
 	"streamjoin/internal/engine"
 	"streamjoin/internal/input"
@@ -25,7 +24,7 @@ type Local struct {
 	Headers  result.Headers
 	Out      io.Writer // takes the final step's rows; nil only counts them
 
-	kept map[*input.Source]*os.File
+	kept map[*input.Source]*spill.Text
 }
 
 // Run implements [Executor].
@@ -33,23 +32,23 @@ func (l *Local) Run(ctx context.Context, s *Step) (Outcome, error) {
 	if s.Final {
 		return l.run(ctx, s, l.Out)
 	}
-	file, err := spill.TempFile(l.Limits.TempDir)
+	text, err := spill.NewText(l.Limits.TempDir)
 	if err != nil {
 		return Outcome{}, err
 	}
-	text := &tempText{file: file}
 	o, err := l.run(ctx, s, text)
-	if o.Rows = input.FromText("an earlier round's result", file, text.size); l.kept == nil {
-		l.kept = map[*input.Source]*os.File{}
+	written := text.Reader()
+	if o.Rows = input.FromText("an earlier round's result", written, written.Size()); l.kept == nil {
+		l.kept = map[*input.Source]*spill.Text{}
 	}
-	l.kept[o.Rows] = file
+	l.kept[o.Rows] = text
 	return o, err
 }
 
 // Discard implements [Executor].
 func (l *Local) Discard(rows *input.Source) {
-	if file := l.kept[rows]; file != nil {
-		_ = file.Close() // nothing in it is wanted any more
+	if text := l.kept[rows]; text != nil {
+		text.Discard()
 		delete(l.kept, rows)
 	}
 }
@@ -59,17 +58,6 @@ func (l *Local) Close() {
 	for rows := range l.kept {
 		l.Discard(rows)
 	}
-}
-
-type tempText struct {
-	file *os.File
-	size int64
-}
-
-func (t *tempText) Write(p []byte) (int, error) {
-	n, err := t.file.Write(p)
-	t.size += int64(n)
-	return n, spill.Explain(err)
 }
 
 // WriteHeader opens the job's result with its header, if it has one.
