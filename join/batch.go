@@ -3,8 +3,6 @@
 // which combinations of sources make a result. The package does no I/O.
 package join
 
-import "github.com/zeebo/xxh3"
-
 // BatchRows is the most rows in a batch: enough to overlap cache misses, and
 // few enough for the rows to stay in the nearest cache between steps.
 const BatchRows = 256
@@ -55,20 +53,8 @@ func (b *Batch) Add(key, written, value []byte) {
 	b.Values = append(b.Values, value...)
 }
 
-// HashKeys sets each row's hash. A loop of its own keeps that call out of the
-// loop that finds the keys, and gives keys just written the time to land.
-func (b *Batch) HashKeys() {
-	for i := range b.Rows {
-		row := &b.Rows[i]
-		row.Hash = Hash(row.Key.In(b.Keys))
-	}
-}
-
 // Reset empties a batch that owns its slabs.
 func (b *Batch) Reset() { b.Keys, b.Values, b.Rows = b.Keys[:0], b.Values[:0], b.Rows[:0] }
-
-// Hash returns a key's hash. Its high half picks a bucket and its low half a slot.
-func Hash(key []byte) uint64 { return xxh3.Hash(key) }
 
 // A Sink takes batches: a wire, local buckets, or a prober.
 type Sink interface {

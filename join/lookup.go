@@ -2,91 +2,148 @@ package join
 
 import "streamjoin/internal/slab"
 
-const cacheLine = 64
+// Row by row, every lookup would wait for two cache misses in turn, and then
+// mispredict whether the key is there. So each step here runs over a whole
+// batch: its misses overlap, and it trusts the hash until all keys are compared.
 
-// find returns the first entry with this key, or else the free slot for it.
-func (t *Table) find(hash uint64, key []byte) (first entry, slot int) {
-	for slot = t.home(hash); ; slot = t.after(slot) {
-		found := t.slots[slot]
-		if found == 0 || (found^hash)>>32 == 0 && string(t.entries.key(entry(found))) == string(key) {
-			return entry(found), slot
-		}
-	}
-}
+const (
+	cacheLine = 64
 
-func (t *Table) home(hash uint64) int { return int(uint64(uint32(hash)) * uint64(len(t.slots)) >> 32) }
+	// cachedEntries is the size up to which entries are likely to be in a cache.
+	cachedEntries = 2 << 20
+)
 
-func (t *Table) after(slot int) int {
-	if slot++; slot == len(t.slots) {
+// slots are open addressing: each is 0, or a hash's high half and then its key's first entry.
+type slots []uint64
+
+func slotOf(hash uint64, first entry) uint64 { return hash>>32<<32 | uint64(first) }
+
+func (s slots) home(hash uint64) uint { return uint(uint64(uint32(hash)) * uint64(len(s)) >> 32) }
+
+func (s slots) after(slot uint) uint {
+	if slot++; slot == uint(len(s)) {
 		return 0
 	}
 	return slot
 }
 
-// findAll is find for a batch. Row by row, every lookup would wait for two
-// cache misses in turn; here each step runs over all rows, so that its misses
-// overlap. The caller must keep what it returns, or the early loads are optimised away.
-func (t *Table) findAll(b *Batch, found []entry) (touched uint64) {
-	touched = t.touchSlots(b.Rows)
-	t.matchHashes(b.Rows, found)
-	touched += t.entries.touch(found)
-	if !t.entries.haveKeys(found, b.Rows, slab.Padded(b.Keys)) {
-		for i := range found {
-			found[i], _ = t.find(b.Rows[i].Hash, b.Key(i))
+// seek returns the first slot that is free, or has the same high half of the hash.
+func (s slots) seek(hash uint64) *uint64 {
+	slot := s.home(hash)
+	// One test serves both ends of the search, since which it will be cannot be predicted.
+	for min(s[slot], (s[slot]^hash)>>32) != 0 {
+		slot = s.after(slot)
+	}
+	return &s[slot]
+}
+
+// touch brings the rows' slots into the cache. Its result only keeps the loads alive.
+//
+//go:noinline
+func (s slots) touch(rows []Row) (sum uint64) {
+	for i := range rows {
+		sum += s[s.home(rows[i].Hash)]
+	}
+	return sum
+}
+
+// match gives each row the first entry with its hash, or 0.
+//
+//go:noinline
+func (s slots) match(rows []Row, found []entry) {
+	for i := range rows[:len(found)] {
+		found[i] = entry(*s.seek(rows[i].Hash))
+	}
+}
+
+// claim is match for rows that were added: one that finds nothing is the first of its key.
+//
+//go:noinline
+func (s slots) claim(rows []Row, added, found []entry) {
+	rows, added = rows[:len(found)], added[:len(found)]
+	for i := range found {
+		slot, own := s.seek(rows[i].Hash), slotOf(rows[i].Hash, added[i])
+		taken := *slot
+		if taken == 0 {
+			taken = own
+		}
+		*slot, found[i] = taken, entry(taken)
+	}
+}
+
+// find returns the slot of this very key, or else the free slot for it.
+func (t *Table) find(hash uint64, key []byte) *uint64 {
+	for slot := t.slots.home(hash); ; slot = t.slots.after(slot) {
+		taken := t.slots[slot]
+		if taken == 0 || (taken^hash)>>32 == 0 && string(t.entries.key(entry(taken))) == string(key) {
+			return &t.slots[slot]
 		}
 	}
-	return touched
 }
 
-func (t *Table) touchSlots(rows []Row) (touched uint64) {
-	for i := range rows {
-		touched += t.slots[t.home(rows[i].Hash)]
+// findAll gives each row the first entry with its key, or 0.
+func (t *Table) findAll(b *Batch, found []entry) {
+	t.slots.touch(b.Rows)
+	t.slots.match(b.Rows, found)
+	if t.entries.haveKeys(found, b) {
+		return
 	}
-	return touched
+	for i := range found {
+		found[i] = entry(*t.find(b.Rows[i].Hash, b.Key(i)))
+	}
 }
 
-// matchHashes finds each row's first entry with the same high half of the hash.
-func (t *Table) matchHashes(rows []Row, found []entry) {
-	for i := range rows {
-		hash := rows[i].Hash
-		slot := t.home(hash)
-		// One test serves both ends of the search, since which it will be cannot be predicted.
-		for min(t.slots[slot], (t.slots[slot]^hash)>>32) != 0 {
-			slot = t.after(slot)
+// claimAll is findAll for rows that were added.
+func (t *Table) claimAll(b *Batch, added, found []entry) {
+	t.slots.touch(b.Rows)
+	t.slots.claim(b.Rows, added, found)
+	if t.entries.haveKeys(found, b) {
+		return
+	}
+	// The slots claimed so far are right. Keys that took another's still need theirs.
+	for i := range found {
+		slot := t.find(b.Rows[i].Hash, b.Key(i))
+		if *slot == 0 {
+			*slot = slotOf(b.Rows[i].Hash, added[i])
 		}
-		found[i] = entry(t.slots[slot])
+		found[i] = entry(*slot)
 	}
 }
-
-func (s entries) touch(found []entry) (touched uint64) {
-	s = s[:cap(s)]
-	for _, e := range found {
-		touched += uint64(s[e]) + uint64(s[min(int(e)+cacheLine-1, len(s)-1)])
-	}
-	return touched
-}
-
-// leading[n] picks the first n bytes of two words.
-var leading = func() (masks [17][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
 
 // haveKeys reports whether every entry that was found has its row's key.
-func (s entries) haveKeys(found []entry, rows []Row, keys []byte) bool {
-	var differs uint64
-	for i, e := range found {
-		length := le.Uint32(s.header(e)[8:]) // 0 only in entry 0
-		differs |= uint64(length) * uint64(length^rows[i].Key.Len)
-		held, key := uint(e)+entryHeader, uint(rows[i].Key.At)
-		for left := uint(min(length, rows[i].Key.Len)); ; held, key, left = held+16, key+16, left-16 {
-			a, b, mask := (*[16]byte)(s[held:held+16:held+16]), (*[16]byte)(keys[key:key+16:key+16]), &leading[min(left, 16)]
-			if differs |= (le.Uint64(a[:])^le.Uint64(b[:]))&mask[0] | (le.Uint64(a[8:])^le.Uint64(b[8:]))&mask[1]; left <= 16 {
-				break
-			}
-		}
+func (s entries) haveKeys(found []entry, b *Batch) bool {
+	if len(s) > cachedEntries {
+		touchEntries(s.view(), found)
 	}
-	return differs == 0
+	same, long := sameStarts(s.view(), found, b.Rows, slab.Of(b.Keys))
+	for i := 0; same && long && i < len(found); i++ {
+		same = found[i] == 0 || string(s.key(found[i])) == string(b.Key(i))
+	}
+	return same
+}
+
+//go:noinline
+func touchEntries(s slab.View, found []entry) (sum byte) {
+	for _, e := range found {
+		window := s.Window(uint(e))
+		sum += window[0] + window[slab.Slack-1]
+	}
+	return sum
+}
+
+// sameStarts compares the keys' lengths and first blocks, and reports whether any has more.
+func sameStarts(s slab.View, found []entry, rows []Row, keys slab.View) (same, long bool) {
+	var differs uint64
+	rows = rows[:len(found)]
+	for i, e := range found {
+		held, key := s.Window(uint(e)), keys.Window(uint(rows[i].Key.At))
+		length := le.Uint32(held[8:]) // 0 only in entry 0
+		if length > slab.Short {
+			long, length = true, 0
+		}
+		low, high := slab.Masks(uint(length))
+		differs |= uint64(length)*uint64(length^rows[i].Key.Len) |
+			(le.Uint64(held[entryHeader:])^le.Uint64(key[:]))&low | (le.Uint64(held[entryHeader+8:])^le.Uint64(key[8:]))&high
+	}
+	return differs == 0, long
 }

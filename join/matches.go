@@ -39,9 +39,7 @@ func (m *Matches) Key(tuple []Ref) []byte {
 		case source == t.streamed:
 			key, written = m.batch.Key(int(ref.row-1)), m.batch.Written(int(ref.row-1))
 		default:
-			if key, written = t.entries.key(entry(ref.row)), t.entries.written(entry(ref.row)); len(key) == 0 {
-				key = t.Key(t.entries.group(entry(ref.row)))
-			}
+			key, written = t.entries.key(entry(ref.row)), t.entries.written(entry(ref.row))
 		}
 		if len(written) > 0 {
 			return written

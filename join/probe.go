@@ -25,15 +25,18 @@ type Prober struct {
 	found   [BatchRows]entry
 	matches Matches
 	tuple   []Ref
-	rows    []int64
-	touched uint64 // keeps early loads from being optimised away
+
+	// For Finish.
+	rows         []int64
+	streamedRows [BatchRows]int64
+	numbers      [BatchRows]uint8
+	classes      [1 << classBits]class
 }
 
 // Reset points the prober at a filled table. Its statistics carry on.
 func (p *Prober) Reset(t *Table) {
 	p.table = t
-	p.hits = slab.Reuse(p.hits, t.groups+1)[:t.groups+1]
-	clear(p.hits)
+	p.hits = slab.Zeros(p.hits, t.groups+1)
 	sources := t.spec.Sources
 	if len(p.tuple) != sources {
 		p.tuple, p.rows = make([]Ref, sources), make([]int64, sources)
@@ -57,6 +60,9 @@ func (p *Prober) Write(b *Batch) error {
 	p.matches.batch, p.matches.Slabs[t.streamed] = b, slab.Padded(b.Values)
 	keepAlone := t.spec.Keeps(Only(t.streamed))
 	if t.spec.Sources == 2 && t.spec.Shown() == t.spec.all() {
+		if t.rows > t.groups {
+			touchLists(t.entries.view(), found)
+		}
 		for i := 0; i < len(found) && p.Emitter != nil; {
 			i = p.pair(b.Rows, found, i, keepAlone)
 			if err := p.unlessEnough(p.emit()); err != nil {
@@ -68,7 +74,7 @@ func (p *Prober) Write(b *Batch) error {
 	for i, first := range found {
 		var lists []list
 		if first != 0 && t.spec.Kind != Anti {
-			lists = t.listsOf(t.entries.group(first))
+			lists = t.listsOf(int(t.entries.header(first).group()) - 1)
 		} else if first != 0 || !keepAlone {
 			continue
 		}
@@ -83,7 +89,7 @@ func (p *Prober) Write(b *Batch) error {
 func (p *Prober) Groups(b *Batch, groups []int32) []int32 {
 	groups = groups[:0]
 	for _, first := range p.lookUp(b) {
-		groups = append(groups, int32(p.table.entries.group(first)))
+		groups = append(groups, int32(p.table.entries.header(first).group())-1)
 	}
 	return groups
 }
@@ -91,20 +97,16 @@ func (p *Prober) Groups(b *Batch, groups []int32) []int32 {
 // lookUp finds each row's first entry.
 func (p *Prober) lookUp(b *Batch) []entry {
 	found := p.found[:len(b.Rows)]
-	p.touched += p.table.findAll(b, found)
+	p.table.findAll(b, found)
 	return found
 }
 
 func (p *Prober) count(b *Batch, found []entry) {
 	t, hits := p.table, p.hits
 	hits[0] = 0
-	var keyed int64
-	for i, first := range found {
-		hits[t.entries.group(first)+1]++
-		keyed += int64(min(b.Rows[i].Key.Len, 1))
-	}
+	keyless := countHits(t.entries.view(), found, b.Rows, hits)
 	counts := &p.Stats.Sources[t.streamed]
-	counts.Unmatched += hits[0] - (int64(len(found)) - keyed)
+	counts.Unmatched += hits[0] - keyless
 	if t.spec.Keeps(Only(t.streamed)) {
 		p.Stats.addResults(hits[0])
 	}
@@ -115,28 +117,56 @@ func (p *Prober) count(b *Batch, found []entry) {
 	}
 }
 
+func countHits(s slab.View, found []entry, rows []Row, hits []int64) (keyless int64) {
+	rows = rows[:len(found)]
+	for i, first := range found {
+		hits[first.in(s).group()]++
+		if rows[i].Key.Len == 0 {
+			keyless++
+		}
+	}
+	return keyless
+}
+
 // pair is cross for two shown sources. It never reads the group's lists, which
 // would be one more cache miss a row. It starts at row i, and returns the row
 // to go on with when the matches are full.
 func (p *Prober) pair(rows []Row, found []entry, i int, keepAlone bool) int {
-	entries, streamed := p.table.entries, p.table.streamed&1
+	s, streamed := p.table.entries.view(), p.table.streamed&1
 	refs, n := p.matches.Refs[:cap(p.matches.Refs)], 0
+	ours, theirs := refs[streamed:], refs[1-streamed:]
+	ours, theirs, rows = ours[:len(refs)-1], theirs[:len(refs)-1], rows[:len(found)]
+	var alone entry
+	if keepAlone {
+		alone = 1
+	}
 rows:
 	for ; i < len(found); i++ {
-		for held := found[i]; held != 0 || keepAlone; {
-			if n+2 > len(refs) {
+		// A row without a partner is written too, and then written over, which saves a branch.
+		for held := found[i]; ; {
+			if uint(n) >= uint(len(ours)) {
 				found[i] = held
 				break rows
 			}
-			pair := (*[2]Ref)(refs[n : n+2 : n+2])
-			pair[streamed], pair[1-streamed] = Ref{rows[i].Value, uint32(i + 1)}, entries.ref(held)
-			if n, held = n+2, entries.next(held); held == 0 {
+			h := held.in(s)
+			ours[n], theirs[n] = Ref{rows[i].Value, uint32(i + 1)}, h.ref(held)
+			if n, held = n+2*int(min(held|alone, 1)), h.next(); held == 0 {
 				break
 			}
 		}
 	}
 	p.matches.Refs = refs[:n]
 	return i
+}
+
+// touchLists brings the next few entries of each list into the cache.
+//
+//go:noinline
+func touchLists(s slab.View, found []entry) (sum entry) {
+	for _, first := range found {
+		sum += first.in(s).next().in(s).next().in(s).next()
+	}
+	return sum
 }
 
 // cross adds every combination of a streamed row, if any, with one row from
@@ -171,7 +201,7 @@ func (p *Prober) cross(streamed Ref, lists []list) error {
 			if source == t.streamed || tuple[source].Missing() {
 				continue
 			}
-			next := t.entries.next(entry(tuple[source].row))
+			next := t.entries.header(entry(tuple[source].row)).next()
 			if more = next != 0; !more {
 				next = lists[t.listIndex(source)].first
 			}
@@ -179,45 +209,6 @@ func (p *Prober) cross(streamed Ref, lists []list) error {
 		}
 	}
 	return nil
-}
-
-// Finish settles the groups from first up to end, once all of probers have
-// seen their last row. It counts their rows, and emits the results that hold
-// no streamed row.
-func (p *Prober) Finish(probers []*Prober, first, end int) error {
-	t := p.table
-	streamedShown := t.spec.Shown().Has(t.streamed)
-	for group := first; group < end; group++ {
-		var hits int64
-		for _, other := range probers {
-			hits += other.hits[group+1]
-		}
-		lists := t.listsOf(group)
-		for source := range p.rows {
-			if source == t.streamed {
-				p.rows[source] = hits
-			} else {
-				p.rows[source] = int64(lists[t.listIndex(source)].rows)
-			}
-		}
-		results, notable := p.Stats.count(&t.spec, p.rows)
-		if notable {
-			p.Stats.note(&t.spec, t.Key(group), p.rows, results)
-		}
-		if results == 0 || p.Emitter == nil || hits > 0 && streamedShown {
-			continue
-		}
-		var err error
-		if len(p.tuple) == 1 && results == 1 && t.held == 1 {
-			err = p.add(t.entries.ref(lists[0].first)) // there is nothing to cross
-		} else {
-			err = p.cross(Ref{row: uint32(min(hits, 1))}, lists)
-		}
-		if err := p.unlessEnough(err); err != nil {
-			return err
-		}
-	}
-	return p.unlessEnough(p.emit())
 }
 
 func (p *Prober) add(tuple ...Ref) error {

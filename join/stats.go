@@ -39,22 +39,22 @@ func (h HotKey) weight() int64 { return max(h.Rows, h.Results) }
 // CountKey records a key that has the given number of rows in each source.
 func (s *Stats) CountKey(spec *Spec, key []byte, rows []int64) {
 	s.grow(len(rows))
-	if results, notable := s.count(spec, rows); notable {
+	if results, notable := s.count(spec, rows, 1); notable {
 		s.note(spec, key, rows, results)
 	}
 }
 
-// count adds up a key's rows. It leaves the key itself, which costs a cache
-// miss to read, to note, and reports whether note has a use for it.
-func (s *Stats) count(spec *Spec, rows []int64) (results int64, notable bool) {
+// count adds up keys that each have these rows. It leaves a key itself, which
+// costs a cache miss to read, to note, and reports whether note has a use for it.
+func (s *Stats) count(spec *Spec, rows []int64, keys int64) (results int64, notable bool) {
 	present, total := presence(rows)
 	matched := spec.matches(present)
 	for source, n := range rows {
 		counts := &s.Sources[source]
 		if matched {
-			counts.Matched += n
+			counts.Matched += n * keys
 		} else {
-			counts.Unmatched += n
+			counts.Unmatched += n * keys
 			notable = notable || n > 0 && len(counts.Samples) < sampleKeys
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Stats) count(spec *Spec, rows []int64) (results int64, notable bool) {
 				results = saturatingProduct(results, n)
 			}
 		}
-		s.addResults(results)
+		s.addResults(saturatingProduct(results, keys))
 	}
 	return results, notable || s.isHot(max(total, results))
 }
@@ -117,19 +117,14 @@ func (s *Stats) addHot(key HotKey) {
 	s.Hot = s.Hot[:min(len(s.Hot), sampleKeys)]
 }
 
-func (s *SourceStats) sample(key []byte) {
-	if len(s.Samples) < sampleKeys {
-		s.addSample(key)
-	}
-}
+func (s *SourceStats) sample(key []byte) { s.Samples = withSample(s.Samples, key) }
 
-func (s *SourceStats) addSample(key []byte) {
-	for _, known := range s.Samples {
-		if known == string(key) {
-			return
-		}
+// withSample adds a key to samples that are few and lack it.
+func withSample(samples []string, key []byte) []string {
+	if len(samples) == sampleKeys || slices.ContainsFunc(samples, func(known string) bool { return known == string(key) }) {
+		return samples
 	}
-	s.Samples = append(s.Samples, string(key))
+	return append(samples, string(key))
 }
 
 func presence(rows []int64) (present SourceSet, total int64) {

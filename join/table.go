@@ -2,7 +2,6 @@ package join
 
 import (
 	"bytes"
-	"slices"
 
 	"streamjoin/internal/slab"
 )
@@ -39,30 +38,27 @@ type Table struct {
 	spec     Spec
 	streamed int
 	held     int
-	slots    []uint64 // open addressing: the hash's high half, then the key's first entry
+	slots    slots
 	entries  entries
 	lists    []list // held lists for each group
 	groups   int
-	touched  uint64 // keeps early loads from being optimised away
+	rows     int
+
+	added, found [BatchRows]entry
+	places       [BatchRows]uint32 // in lists
 }
 
 // Reset empties the table and makes room for rows of the given size, which
 // must not be exceeded in distinct keys.
 func (t *Table) Reset(spec Spec, streamed int, size Size) {
-	t.spec, t.streamed, t.held, t.groups = spec, streamed, spec.Sources, 0
+	t.spec, t.streamed, t.held, t.groups, t.rows = spec, streamed, spec.Sources, 0, 0
 	if streamed != NoSource {
 		t.held--
 	}
 	rows := int(size.Rows)
-	slots := 2*rows + 1
-	if fresh := cap(t.slots) < slots; fresh {
-		t.slots = slab.Reuse(t.slots, slots)[:slots]
-	} else {
-		t.slots = t.slots[:slots]
-		clear(t.slots)
-	}
+	t.slots = slab.Zeros(t.slots, 2*rows+1)
 	t.lists = slab.Reuse(t.lists, rows*t.held)
-	t.entries = slab.Reuse(t.entries, int(size.Bytes)+(rows+1)*entryHeader+cacheLine+slab.Slack)
+	t.entries = slab.Reuse(t.entries, int(size.Bytes)+(rows+1)*entryHeader+slab.Slack)
 	t.entries = append(t.entries, make([]byte, entryHeader)...)
 }
 
@@ -82,51 +78,79 @@ func (t *Table) Key(group int) []byte {
 // Write copies in rows of a held source. None may have an empty key.
 // It returns a [*RepeatError] if the source must be unique and is not.
 func (t *Table) Write(b *Batch) error {
-	t.touched += t.touchSlots(b.Rows)
-	padded := Batch{Keys: slab.Padded(b.Keys), Values: slab.Padded(b.Values)}
-	index := t.listIndex(b.Source)
-	unique := t.spec.Unique.Has(b.Source)
-	keepAll := t.spec.Shown().Has(b.Source) && t.spec.Kind != Minimum
-	var repeated []string
-	for i := range b.Rows {
-		hash := b.Rows[i].Hash
-		added := entry(len(t.entries))
-		group := t.groups
-		if first, slot := t.find(hash, b.Key(i)); first != 0 {
-			group = t.entries.group(first)
-		} else {
-			t.slots[slot] = hash>>32<<32 | uint64(added)
-			for range t.held {
-				t.lists = append(t.lists, list{})
-			}
-			t.groups++
-		}
-		l := &t.lists[group*t.held+index]
-		l.rows++
-		if unique && l.rows == 2 {
-			repeated = append(repeated, string(b.Key(i)))
-		}
-		switch {
-		case l.first == 0:
-			l.first = added
-		case keepAll:
-			t.entries.setNext(l.last, added)
-		case t.spec.Kind == Minimum && isLess(b.Value(i), t.entries.value(l.first)):
-			l.first = added
-		default:
-			continue
-		}
-		l.last = added
-		t.entries.add(group, &padded, &b.Rows[i], l.first == added)
+	added, found, places := t.added[:len(b.Rows)], t.found[:len(b.Rows)], t.places[:len(b.Rows)]
+	before := len(t.entries)
+	t.rows += len(b.Rows)
+	t.entries.add(b, added)
+	t.claimAll(b, added, found)
+	t.place(b.Source, added, found, places)
+	if t.spec.Kind != Minimum {
+		link(t.entries.view(), t.lists, added, places)
+	} else if !t.keepLeast(added, places) {
+		t.entries = t.entries[:before] // so a key of any size fits
 	}
-	if repeated != nil {
-		return &RepeatError{Source: b.Source, Keys: slices.Clip(repeated[:min(len(repeated), sampleKeys)])}
+	if t.spec.Unique.Has(b.Source) {
+		return t.checkUnique(b, places)
 	}
 	return nil
 }
 
+// place numbers the new keys, and finds each row's list.
+func (t *Table) place(source int, added, found []entry, places []uint32) {
+	s, groups, held, index := t.entries.view(), uint32(t.groups), uint32(t.held), uint32(t.listIndex(source))
+	added, places = added[:len(found)], places[:len(found)]
+	for i, first := range found {
+		if first == added[i] {
+			groups++
+		}
+		added[i].in(s).setGroup(groups)
+		places[i] = (first.in(s).group()-1)*held + index
+	}
+	t.groups = int(groups)
+	t.lists = append(t.lists, make([]list, t.groups*t.held-len(t.lists))...)
+}
+
+// link puts each row at the end of its list.
+func link(s slab.View, lists []list, added []entry, places []uint32) {
+	places = places[:len(added)]
+	for i, e := range added {
+		l := &lists[places[i]]
+		first := l.first
+		if first == 0 {
+			first = e
+		}
+		l.last.in(s).setNext(e)
+		*l = list{first, e, l.rows + 1}
+	}
+	entry(0).in(s).setNext(0) // it stood in for the end of each empty list
+}
+
+// keepLeast is link for lists of one row. It reports whether it kept any.
+func (t *Table) keepLeast(added []entry, places []uint32) (kept bool) {
+	for i, e := range added {
+		l := &t.lists[places[i]]
+		if l.rows++; l.first == 0 || isLess(t.entries.value(e), t.entries.value(l.first)) {
+			l.first, kept = e, true
+		}
+	}
+	return kept
+}
+
 // isLess orders numbers that are written in decimal.
 func isLess(a, b []byte) bool { return len(a) < len(b) || len(a) == len(b) && bytes.Compare(a, b) < 0 }
+
+func (t *Table) checkUnique(b *Batch, places []uint32) error {
+	var repeated []string
+	for i, place := range places {
+		if t.lists[place].rows > 1 {
+			repeated = withSample(repeated, b.Key(i))
+		}
+	}
+	if repeated == nil {
+		return nil
+	}
+	return &RepeatError{Source: b.Source, Keys: repeated}
+}
 
 func (t *Table) listsOf(group int) []list { return t.lists[group*t.held:][:t.held] }
 

@@ -14,8 +14,9 @@ const (
 	// input, output and spilling take about a quarter of it.
 	threadMemory = 8 << 20
 
-	// bucketInput is the amount of held input whose table stays in a core's cache.
-	bucketInput = 256 << 10
+	// bucketInput is the held input of one bucket. Its table stays in the last
+	// cache, and more buckets would cost more to fill than they save.
+	bucketInput = 1 << 20
 	maxBuckets  = 1024
 
 	minPage, maxPage = 4 << 10, 16 << 10

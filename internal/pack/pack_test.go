@@ -15,8 +15,12 @@ func TestABucketSpreadsOverTheNextLevel(t *testing.T) {
 	for level := range 8 {
 		var loads [buckets]int
 		for key := range 500 * buckets * buckets {
-			if hash := join.Hash([]byte(strconv.Itoa(key))); Bucket(hash, level, buckets) == 0 {
-				loads[Bucket(hash, level+1, buckets)]++
+			var b join.Batch
+			var bucket [1]uint32
+			b.Add([]byte(strconv.Itoa(key)), nil, nil)
+			if Route(b.Rows, level, buckets, 0, bucket[:]); bucket[0] == 0 {
+				Route(b.Rows, level+1, buckets, 0, bucket[:])
+				loads[bucket[0]]++
 			}
 		}
 		assert.Less(t, slices.Max(loads[:]), slices.Min(loads[:])*3/2, "level %d", level)

@@ -7,6 +7,9 @@ import (
 	"streamjoin/join"
 )
 
+// MinPageSize has room for any short record.
+const MinPageSize = 512
+
 // A Page is packed rows of one source and bucket.
 type Page struct {
 	Data []byte
@@ -23,86 +26,99 @@ type Store interface {
 // A Packer keeps the open page of each source and bucket.
 type Packer struct {
 	Buckets  int
-	PageSize int
+	PageSize int // at least MinPageSize
 	Store    Store
-	open     [][]Page
+	open     [][]openPage
+	data     [][][]byte // of each open page
 }
 
-// Bucket returns the bucket, of n, for a hash. Each level cuts on other bits,
-// so a bucket of one level spreads over all the buckets of the next.
-func Bucket(hash uint64, level, n int) uint32 {
+// An openPage is as small as can be, since every row takes one at random.
+type openPage struct {
+	room         slab.View
+	length, rows uint32
+}
+
+// Route gives each row its bucket, of n, or the one for keyless rows. Each level
+// cuts on other bits of the hash, so a bucket of one level spreads over all the
+// buckets of the next.
+func Route(rows []join.Row, level, n int, keyless uint32, buckets []uint32) {
 	const golden = 0x9E3779B97F4A7C15
-	return uint32((hash * (1 + 2*uint64(level)*golden) >> 32) * uint64(n) >> 32)
+	factor := 1 + 2*uint64(level)*golden
+	buckets = buckets[:len(rows)]
+	for i := range rows {
+		if buckets[i] = uint32((rows[i].Hash * factor >> 32) * uint64(n) >> 32); rows[i].Key.Len == 0 {
+			buckets[i] = keyless
+		}
+	}
 }
 
 // Add copies each row of b to the bucket at the same index in buckets.
 func (p *Packer) Add(b *join.Batch, buckets []uint32) error {
 	for len(p.open) <= b.Source {
-		p.open = append(p.open, make([]Page, p.Buckets))
+		p.open, p.data = append(p.open, make([]openPage, p.Buckets)), append(p.data, make([][]byte, p.Buckets))
 	}
-	padded := join.Batch{Source: b.Source, Keys: slab.Padded(b.Keys), Values: slab.Padded(b.Values), Rows: b.Rows}
-	for i := 0; ; i++ {
-		if i = addShort(p.open[b.Source], &padded, buckets, i); i == len(buckets) {
+	keys, values := slab.Of(b.Keys), slab.Of(b.Values)
+	for i := 0; ; {
+		if i += addShort(p.open[b.Source], keys, values, b.Rows[i:], buckets[i:]); i == len(buckets) {
 			return nil
 		}
-		if err := p.addAny(&padded, buckets, i); err != nil {
+		if isShort(&b.Rows[i]) {
+			if err := p.swap(b.Source, int(buckets[i]), p.PageSize); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := p.addLong(b, i, int(buckets[i])); err != nil {
 			return err
 		}
+		i++
 	}
 }
 
-// addShort adds rows from i on, and returns the first that is not short or has no room.
-func addShort(open []Page, b *join.Batch, buckets []uint32, i int) int {
-	for rows := b.Rows[:len(buckets)]; i < len(rows); i++ {
-		row, page := &rows[i], &open[buckets[i]]
-		keyLen, valueLen, at := uint(row.Key.Len), uint(row.Value.Len), uint(len(page.Data))
+// addShort adds rows up to one that is not short or has no room, and returns their number.
+func addShort(open []openPage, keys, values slab.View, rows []join.Row, buckets []uint32) int {
+	var stride slab.Stride
+	rows = rows[:len(buckets)]
+	for i, bucket := range buckets {
+		row, page := &rows[i], &open[bucket]
+		keyLen, valueLen, at, room := uint(row.Key.Len), uint(row.Value.Len), uint(page.length), page.room
 		end := at + 2 + keyLen + valueLen
-		if keyLen > maxShort || valueLen > maxShort || row.Written != 0 || end+slab.Slack > uint(cap(page.Data)) {
-			break
+		if !isShort(row) || !room.Holds(end) {
+			return i
 		}
-		page.Data, page.Rows = page.Data[:end], page.Rows+1
-		data := page.Data
-		binary.LittleEndian.PutUint16(data[at:], uint16(keyLen+lengthBias)|uint16(valueLen+lengthBias)<<8)
-		slab.Copy(data, at+2, b.Keys, uint(row.Key.At), keyLen)
-		slab.Copy(data, at+2+keyLen, b.Values, uint(row.Value.At), valueLen)
+		page.length, page.rows = uint32(end), page.rows+1
+		binary.LittleEndian.PutUint16(room.Window(at)[:], uint16(keyLen+valueLen<<8+lengthBias*0x101))
+		slab.Copy(room.Field(at+2, keyLen), keys.Field(uint(row.Key.At), keyLen), 0)
+		slab.Copy(room.Field(at+2+keyLen, valueLen), values.Field(uint(row.Value.At), valueLen), stride)
+		stride = stride.After(valueLen)
 	}
-	return i
+	return len(buckets)
 }
 
-func (p *Packer) addAny(b *join.Batch, buckets []uint32, i int) error {
-	bucket := int(buckets[i])
+// addLong adds any row. One that is larger than a page gets a page of its own,
+// which is handed over at once: one such page left open in every bucket would be
+// far past any budget.
+func (p *Packer) addLong(b *join.Batch, i, bucket int) error {
 	row, page := &b.Rows[i], &p.open[b.Source][bucket]
-	room := int(row.Key.Len+row.Written+row.Value.Len) + maxHeader + slab.Slack
-	if room > p.PageSize {
-		return p.addLarge(b, i, bucket, room)
-	}
-	if cap(page.Data)-len(page.Data) < room {
-		if err := p.swap(b.Source, bucket, p.PageSize); err != nil {
+	size := int(row.Key.Len+row.Written+row.Value.Len) + maxHeader
+	room := max(size+slab.Slack, p.PageSize)
+	if !page.room.Holds(uint(page.length) + uint(size)) {
+		if err := p.swap(b.Source, bucket, room); err != nil {
 			return err
 		}
 	}
-	if addShort(p.open[b.Source], b, buckets[:i+1], i) == i {
-		*page = Page{appendLong(page.Data, b, i), page.Rows + 1}
+	page.length = uint32(len(appendLong(p.data[b.Source][bucket][:page.length], b, i)))
+	if page.rows++; room > p.PageSize {
+		return p.swap(b.Source, bucket, 0)
 	}
 	return nil
 }
 
-// addLarge gives a row a page of its own, and hands that over at once: one
-// such page left open in every bucket would be far past any budget.
-func (p *Packer) addLarge(b *join.Batch, i, bucket, room int) error {
-	if err := p.swap(b.Source, bucket, room); err != nil {
-		return err
-	}
-	page := &p.open[b.Source][bucket]
-	*page = Page{appendLong(page.Data, b, i), 1}
-	return p.swap(b.Source, bucket, 0)
-}
-
 // Flush hands over every open page.
 func (p *Packer) Flush() error {
-	for source, open := range p.open {
-		for bucket, page := range open {
-			if page.Data == nil {
+	for source, pages := range p.data {
+		for bucket, data := range pages {
+			if data == nil {
 				continue
 			}
 			if err := p.swap(source, bucket, 0); err != nil {
@@ -113,9 +129,9 @@ func (p *Packer) Flush() error {
 	return nil
 }
 
-func (p *Packer) swap(source, bucket, room int) error {
-	page := &p.open[source][bucket]
-	data, err := p.Store.Swap(source, bucket, *page, room)
-	*page = Page{Data: data}
+func (p *Packer) swap(source, bucket, room int) (err error) {
+	page, data := &p.open[source][bucket], &p.data[source][bucket]
+	*data, err = p.Store.Swap(source, bucket, Page{(*data)[:page.length], int(page.rows)}, room)
+	*page = openPage{room: slab.Room(*data)}
 	return err
 }

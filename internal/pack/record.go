@@ -30,6 +30,10 @@ const (
 // ErrDamaged means that a page ends inside a record.
 var ErrDamaged = errors.New("a block of rows is damaged")
 
+func isShort(row *join.Row) bool {
+	return row.Key.Len <= maxShort && row.Value.Len <= maxShort && row.Written == 0
+}
+
 func appendLong(page []byte, b *join.Batch, i int) []byte {
 	row := &b.Rows[i]
 	page = binary.AppendUvarint(append(page, longMark), uint64(row.Key.Len))

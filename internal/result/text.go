@@ -33,7 +33,7 @@ type text struct {
 	*Plan
 	lane   *ordered.Lane
 	count  *Count
-	whole  []int // see wholeSources
+	whole  []wholeValue // the pieces, if lines are only such
 	fill   []byte
 	fields [][]byte
 }
@@ -45,7 +45,7 @@ func (p *Plan) Emitters(count *Count, hooks *join.Hooks) func(*ordered.Lane) joi
 		if p.Tags != nil {
 			return &combined{Plan: p, lane: lane, count: count, hooks: hooks}
 		}
-		return &text{Plan: p, lane: lane, count: count, whole: p.wholeSources(), fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
+		return &text{Plan: p, lane: lane, count: count, whole: p.wholeValues(), fill: delimited.AppendField(nil, []byte(p.Fill), delimited.Tab)}
 	}
 }
 
@@ -74,22 +74,39 @@ func (t *text) Emit(m *join.Matches) (err error) {
 // appendWhole appends lines that are only values side by side, until the buffer
 // is full or a tuple needs more. It returns the tuples that are left.
 func (t *text) appendWhole(out []byte, m *join.Matches, refs []join.Ref) ([]byte, []join.Ref) {
-	line, first := uint(len(out)), 0
-	out = out[:cap(out)]
-	for ; first < len(refs) && line < ordered.BufferSize; first += m.Sources {
-		end := line
-		for _, source := range t.whole {
-			value := refs[first+source].Value
-			next := end + uint(value.Len)
-			if value.Len == 0 || next+slab.Slack > uint(len(out)) {
-				return out[:line], refs[first:]
-			}
-			slab.Copy(out, end, m.Slabs[source], uint(value.At), uint(value.Len))
-			out[next], end = byte(t.Dialect.Delimiter), next+1
-		}
-		out[end-1], line = '\n', end
+	for i := range t.whole {
+		t.whole[i].values = slab.Of(m.Slabs[t.whole[i].source])
 	}
-	return out[:line], refs[first:]
+	t.whole[len(t.whole)-1].step = m.Sources
+	line, done := putLines(slab.Room(out[:0:min(cap(out), ordered.BufferSize+slab.Slack)]), uint(len(out)), t.whole, refs)
+	return out[:line], refs[done:]
+}
+
+// A wholeValue is a piece of a line that is one source's value.
+type wholeValue struct {
+	source int
+	values slab.View
+	after  byte
+	next   *wholeValue
+	step   int // the references to pass after it
+}
+
+func putLines(out slab.View, at uint, pieces []wholeValue, refs []join.Ref) (end uint, done int) {
+	var stride slab.Stride
+	line := at
+	for piece := &pieces[0]; done < len(refs); piece = piece.next {
+		value := refs[done+piece.source].Value
+		length := uint(value.Len)
+		if length == 0 || !out.Holds(at+length) {
+			break
+		}
+		slab.Copy(out.Field(at, length), piece.values.Field(uint(value.At), length), stride)
+		out.Window(at + length)[0] = piece.after
+		if at, stride, done = at+length+1, stride.After(length), done+piece.step; piece.step != 0 {
+			line = at
+		}
+	}
+	return line, done
 }
 
 func (t *text) appendLine(out []byte, m *join.Matches, tuple []join.Ref) (_ []byte, err error) {
@@ -114,15 +131,20 @@ func (t *text) appendLine(out []byte, m *join.Matches, tuple []join.Ref) (_ []by
 	return out, nil
 }
 
-// wholeSources returns the source of each piece, if lines are only their values.
-func (p *Plan) wholeSources() (sources []int) {
-	for _, piece := range p.Pieces {
-		if !piece.Whole || p.Keyed || p.Dialect.Quoting == delimited.NoQuoting {
+// wholeValues returns the pieces, if lines are only values side by side.
+func (p *Plan) wholeValues() []wholeValue {
+	if p.Keyed || p.Dialect.Quoting == delimited.NoQuoting || len(p.Pieces) == 0 {
+		return nil
+	}
+	pieces := make([]wholeValue, len(p.Pieces))
+	for i, piece := range p.Pieces {
+		if !piece.Whole {
 			return nil
 		}
-		sources = append(sources, piece.Source)
+		pieces[i] = wholeValue{source: piece.Source, after: byte(p.Dialect.Delimiter), next: &pieces[(i+1)%len(pieces)]}
 	}
-	return sources
+	pieces[len(pieces)-1].after = '\n'
+	return pieces
 }
 
 func (t *text) appendFields(out []byte, piece *Piece, value []byte) (_ []byte, err error) {

@@ -63,41 +63,60 @@ func (t *thread) edgeRows(rows *delimited.Rows, first, end int, sink join.Sink) 
 	n := (end - first) * len(edges.Parents)
 	children, parents := t.cells[ByChild][:n], t.cells[ByParent][:n]
 	for nth, column := range edges.Parents {
-		for row := range end - first {
-			i := row*len(edges.Parents) + nth
-			children[i], parents[i] = cell(edges.Child).span(bounds[row*rows.Width:]), cell(column).span(bounds[row*rows.Width:])
-		}
+		cell(edges.Child).spans(children[nth:], len(edges.Parents), bounds, rows.Width)
+		cell(column).spans(parents[nth:], len(edges.Parents), bounds, rows.Width)
+	}
+	if edges.Measured {
+		cell(2).spans(t.distances[:n], 1, bounds, rows.Width)
 	}
 	byParent, byChild := &t.batches[ByParent], &t.batches[ByChild]
 	t.keyers[ByParent].keys(byParent, rows.Text, parents, 1)
 	t.keyers[ByChild].keys(byChild, rows.Text, children, 1)
 	byParent.Source, byParent.Values, byChild.Source, byChild.Values = ByParent, rows.Text, ByChild, rows.Text
 
-	kept := 0
-	for i := range n {
-		up, down := &byParent.Rows[i], &byChild.Rows[i]
-		if up.Key.Len == 0 || down.Key.Len == 0 {
-			t.counts.Keyless++
-			continue
-		}
-		if down.Key.Len == uint32(len("child")) && !edges.Pairs && isHeader(byChild.Key(i), byParent.Key(i)) {
-			t.counts.Read--
-			continue
-		}
-		up.Value, down.Value = children[i], parents[i]
-		if edges.Measured {
-			t.distances[kept] = cell(2).span(bounds[i*rows.Width:])
-		}
-		if kept != i {
-			byParent.Rows[kept], byChild.Rows[kept] = *up, *down
-		}
-		kept++
-	}
 	t.counts.Read += int64(n)
-	if byParent.Rows, byChild.Rows = byParent.Rows[:kept], byChild.Rows[:kept]; kept == 0 {
+	if !setEnds(byParent.Rows, byChild.Rows, children, parents) {
+		t.sift(byParent, byChild)
+	}
+	if len(byChild.Rows) == 0 {
 		return nil
 	}
 	return t.useEdges(byParent, byChild, sink)
+}
+
+// setEnds gives each row the edge's other end as its value. It reports whether
+// the lengths of the keys show that all are edges.
+//
+//go:noinline
+func setEnds(byParent, byChild []join.Row, children, parents []join.Span) (allEdges bool) {
+	const headerLengths = uint64(len("child"))<<32 | uint64(len("parent"))
+	byParent, byChild, parents = byParent[:len(children)], byChild[:len(children)], parents[:len(children)]
+	allEdges = true
+	for i, child := range children {
+		up, down := &byParent[i], &byChild[i]
+		up.Value, down.Value = child, parents[i]
+		if up.Key.Len == 0 || down.Key.Len == 0 || uint64(down.Key.Len)<<32|uint64(up.Key.Len) == headerLengths {
+			allEdges = false
+		}
+	}
+	return allEdges
+}
+
+// sift drops the rows that are no edges.
+func (t *thread) sift(byParent, byChild *join.Batch) {
+	kept := 0
+	for i := range byChild.Rows {
+		switch child, parent := byChild.Key(i), byParent.Key(i); {
+		case len(child) == 0 || len(parent) == 0:
+			t.counts.Keyless++
+		case len(child) == len("child") && !t.plan.Edges.Pairs && isHeader(child, parent):
+			t.counts.Read--
+		default:
+			byParent.Rows[kept], byChild.Rows[kept], t.distances[kept] = byParent.Rows[i], byChild.Rows[i], t.distances[i]
+			kept++
+		}
+	}
+	byParent.Rows, byChild.Rows = byParent.Rows[:kept], byChild.Rows[:kept]
 }
 
 // isHeader spots the header of a file that was concatenated to another.

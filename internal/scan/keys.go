@@ -18,11 +18,21 @@ type keyer struct {
 	Matching
 	null        string
 	keepWritten bool
-	hasTabs     bool     // unquoted fields of the current text may hold tabs
-	requoted    []uint32 // see delimited.Rows
+	hasTabs     bool      // unquoted fields of the current text may hold tabs
+	requoted    []uint32  // see delimited.Rows
+	doubtful    [256]bool // first bytes of cells that may differ from their keys
 
 	slab, part []byte
 	folder     *cases.Caser
+}
+
+func newKeyer(plan *Plan) keyer {
+	k := keyer{Matching: plan.Matching, null: plan.Null, keepWritten: plan.KeepWritten}
+	k.doubtful['"'], k.doubtful[' '], k.doubtful['0'] = true, true, k.IgnoreZeros
+	if k.null != "" {
+		k.doubtful[k.null[0]] = true
+	}
+	return k
 }
 
 // keys sets b's rows, with their keys, from cells of text: parts of
@@ -54,9 +64,12 @@ func (k *keyer) keys(b *join.Batch, text []byte, cells []join.Span, parts int) {
 
 // inPlace takes the cells themselves as keys, and reports whether all of them could be.
 func (k *keyer) inPlace(rows []join.Row, text []byte, cells []join.Span) bool {
-	for i, cell := range cells {
-		key := cell.In(text)
-		if len(key) == 0 || string(key) == k.null {
+	for i := 0; ; i++ {
+		if i += takeCells(rows[i:], text, cells[i:], &k.doubtful); i == len(cells) {
+			return true
+		}
+		cell := cells[i]
+		if key := cell.In(text); len(key) == 0 || string(key) == k.null {
 			if k.MatchEmpty || len(key) > 0 && k.keepWritten {
 				return false
 			}
@@ -64,10 +77,22 @@ func (k *keyer) inPlace(rows []join.Row, text []byte, cells []join.Span) bool {
 		} else if first := key[0]; first == '"' || first == ' ' || key[len(key)-1] == ' ' || k.IgnoreZeros && first == '0' {
 			return false
 		}
-		row := &rows[i]
-		row.Key, row.Written = cell, 0
+		rows[i].Key, rows[i].Written = cell, 0
 	}
-	return true
+}
+
+// takeCells makes cells the keys of rows, up to one that needs a closer look, and returns their number.
+//
+//go:noinline
+func takeCells(rows []join.Row, text []byte, cells []join.Span, doubtful *[256]bool) int {
+	rows = rows[:len(cells)]
+	for i, cell := range cells {
+		if cell.Len == 0 || doubtful[text[cell.At]] || text[cell.At+cell.Len-1] == ' ' {
+			return i
+		}
+		rows[i].Key, rows[i].Written = cell, 0
+	}
+	return len(cells)
 }
 
 // appendKey appends the key of one row, and reports whether it may differ from the cells.

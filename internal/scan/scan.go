@@ -90,7 +90,7 @@ func New(source *input.Source, plan *Plan, options Options) *Scan {
 			t.parser.Reread, t.parser.KeepMarks = plan.Edges.Reread, plan.Edges.Pairs
 		}
 		for i := range t.batches {
-			t.keyers[i] = keyer{Matching: plan.Matching, null: plan.Null, keepWritten: plan.KeepWritten}
+			t.keyers[i] = newKeyer(plan)
 			t.cells[i] = make([]join.Span, join.BatchRows*max(len(plan.Key), 1))
 			t.batches[i].Rows = make([]join.Row, join.BatchRows)
 		}

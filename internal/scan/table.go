@@ -9,10 +9,30 @@ import (
 // A run is neighbouring columns, from first up to end.
 type run struct{ first, end int }
 
-// span returns where a run lies in the text of the row whose bounds come first.
-func (r run) span(bounds []uint32) join.Span {
-	at := bounds[r.first] + 1
-	return join.Span{At: at, Len: bounds[r.end] - at}
+// span returns where a run lies in the text, in the row whose bounds begin at row.
+func (r run) span(bounds []uint32, row int) join.Span {
+	at := bounds[row+r.first] + 1
+	return join.Span{At: at, Len: bounds[row+r.end] - at}
+}
+
+// spans sets every step-th of spans to the run's, in one row after another.
+//
+//go:noinline
+func (r run) spans(spans []join.Span, step int, bounds []uint32, width int) {
+	for i, row := 0, 0; i < len(spans); i, row = i+step, row+width {
+		spans[i] = r.span(bounds, row)
+	}
+}
+
+// setValues gives rows the run as their value, and counts those without a key.
+//
+//go:noinline
+func (r run) setValues(rows []join.Row, bounds []uint32, width int) (keyless int) {
+	for i := range rows {
+		rows[i].Value = r.span(bounds, i*width)
+		keyless += isZero(rows[i].Key.Len)
+	}
+	return keyless
 }
 
 func cell(column int) run { return run{column, column + 1} }
@@ -34,9 +54,7 @@ func (t *thread) tableRows(rows *delimited.Rows, first, end int, sink join.Sink)
 	bounds, width, parts := rows.Bounds(first, end), rows.Width, len(plan.Key)
 	cells := t.cells[0][:(end-first)*parts]
 	for part, column := range plan.Key {
-		for i := range end - first {
-			cells[i*parts+part] = cell(column).span(bounds[i*width:])
-		}
+		cell(column).spans(cells[part:], parts, bounds, width)
 	}
 	b.Source = plan.Source
 	t.keyers[0].keys(b, rows.Text, cells, parts)
@@ -44,17 +62,13 @@ func (t *thread) tableRows(rows *delimited.Rows, first, end int, sink join.Sink)
 
 	keyless := 0
 	if len(t.runs) == 1 {
-		b.Values = rows.Text
-		for i := range b.Rows {
-			b.Rows[i].Value = t.runs[0].span(bounds[i*width:])
-			keyless += isZero(b.Rows[i].Key.Len)
-		}
+		b.Values, keyless = rows.Text, t.runs[0].setValues(b.Rows, bounds, width)
 	} else {
 		values := t.values[:0]
 		for i := range b.Rows {
 			at := len(values)
 			for _, run := range t.runs {
-				values = append(slab.Append(values, run.span(bounds[i*width:]).In(rows.Text)), byte(plan.Out))
+				values = append(slab.Append(values, run.span(bounds, i*width).In(rows.Text)), byte(plan.Out))
 			}
 			b.Rows[i].Value = join.Span{At: uint32(at), Len: uint32(max(len(values)-at-1, 0))}
 			keyless += isZero(b.Rows[i].Key.Len)

@@ -1,10 +1,7 @@
 // Package slab allocates and fills the large byte slices in which rows live.
 package slab
 
-import (
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
 // hugePage is the size from which a slab is worth backing with huge pages.
 const hugePage = 2 << 20
@@ -28,27 +25,13 @@ func Reuse[T any](s []T, n int) []T {
 	return s[:0]
 }
 
-// Slack is the spare capacity that lets a slab's fields be read and written in
-// whole blocks. Fields are short, so that avoids a call, which would make the
-// loop around it keep its variables in memory, and a branch on the length,
-// which would be mispredicted.
-const Slack = 48
-
-type block struct{ a, b, c [Slack / 3]byte }
-
-// Padded returns s, or a copy of it, with Slack to spare.
-func Padded(s []byte) []byte { return slices.Grow(s, Slack) }
-
-// Copy copies n bytes from src[at:] to dst[to:], and may spoil the Slack bytes
-// after them. It panics unless both slices have that much capacity to spare.
-func Copy(dst []byte, to uint, src []byte, at, n uint) {
-	d, s := unsafe.Pointer(&dst[:to+n+Slack][to]), unsafe.Pointer(&src[:at+n+Slack][at])
-	for i := uint(0); i <= n; i += Slack {
-		d, s := (*block)(unsafe.Add(d, i)), (*block)(unsafe.Add(s, i))
-		d.a = s.a
-		d.b = s.b
-		d.c = s.c
+// Zeros returns n zero values, in the memory of s if it can.
+func Zeros[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return Reuse(s, n)[:n]
 	}
+	clear(s[:n])
+	return s[:n]
 }
 
 // Append is append(dst, src...) for a field. It may read src and write dst

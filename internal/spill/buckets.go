@@ -10,7 +10,7 @@ import (
 // A Cut says which bucket each row goes to.
 type Cut struct {
 	Buckets int    // how many are chosen by hash
-	Level   int    // see pack.Bucket
+	Level   int    // see pack.Route
 	Pivot   []byte // a key that gets a bucket to itself, if any
 }
 
@@ -102,13 +102,7 @@ type Lane struct {
 // Write copies each row to its bucket.
 func (l *Lane) Write(b *join.Batch) error {
 	buckets := l.buckets[:len(b.Rows)]
-	for i := range buckets {
-		row := &b.Rows[i]
-		buckets[i] = pack.Bucket(row.Hash, l.cut.Level, l.cut.Buckets)
-		if row.Key.Len == 0 {
-			buckets[i] = uint32(l.cut.Keyless())
-		}
-	}
+	pack.Route(b.Rows, l.cut.Level, l.cut.Buckets, uint32(l.cut.Keyless()), buckets)
 	if len(l.cut.Pivot) > 0 {
 		for i := range buckets {
 			if bytes.Equal(b.Key(i), l.cut.Pivot) {

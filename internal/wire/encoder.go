@@ -23,7 +23,7 @@ const (
 
 	// pageMemory is what a mapper's open pages take in all.
 	pageMemory       = 16 << 20
-	minPage, maxPage = 512, 32 << 10
+	minPage, maxPage = pack.MinPageSize, 32 << 10
 
 	flushSize = 128 << 10
 )
@@ -53,7 +53,7 @@ type Encoder struct {
 	buffer  []byte
 	packer  *pack.Packer // nil on the plain wire
 	hashed  int          // buckets that are chosen by hash
-	keyless int
+	batches int
 	buckets [join.BatchRows]uint32
 }
 
@@ -103,13 +103,9 @@ func (e *Encoder) Write(b *join.Batch) error {
 // Route returns each row's bucket on the packed wire, valid until the next call.
 func (e *Encoder) Route(b *join.Batch) []uint32 {
 	buckets := e.buckets[:len(b.Rows)]
-	for i := range buckets {
-		if buckets[i] = pack.Bucket(b.Rows[i].Hash, 0, e.hashed); b.Rows[i].Key.Len == 0 {
-			// Rows without a key may go anywhere, provided that a retry agrees.
-			e.keyless++
-			buckets[i] = uint32(e.keyless / join.BatchRows % e.hashed)
-		}
-	}
+	// Rows without a key may go anywhere, provided that a retry agrees.
+	e.batches++
+	pack.Route(b.Rows, 0, e.hashed, uint32(e.batches%e.hashed), buckets)
 	return buckets
 }
 

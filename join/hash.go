@@ -1,0 +1,52 @@
+package join
+
+import (
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"streamjoin/internal/slab"
+)
+
+// Hash returns a key's hash. Its high half picks a bucket and its low half a slot.
+func Hash(key []byte) uint64 {
+	if len(key) > slab.Short {
+		return xxh3.Hash(key)
+	}
+	var window [slab.Short]byte
+	length := uint(copy(window[:], key))
+	return hashWords(le.Uint64(window[:]), le.Uint64(window[8:]), length)
+}
+
+// hashWords hashes a short key. Most keys are short, and for those xxh3's call
+// and its branches on the length cost more than the hashing.
+func hashWords(low, high uint64, length uint) uint64 {
+	a, b := bits.Mul64(low^0xC13FA9A902A6328F, high^0x91E10DA5C79E7B1D)
+	a, b = bits.Mul64(a^b^uint64(length), 0xD1B54A32D192ED03)
+	return a ^ b
+}
+
+// HashKeys sets each row's hash. A loop of its own gives keys just written the time to land.
+func (b *Batch) HashKeys() {
+	b.Keys = slab.Padded(b.Keys)
+	for rows := hashShort(b.Rows, slab.Of(b.Keys)); len(rows) > 0; rows = hashShort(rows, slab.Of(b.Keys)) {
+		for ; len(rows) > 0 && rows[0].Key.Len > slab.Short; rows = rows[1:] {
+			rows[0].Hash = xxh3.Hash(rows[0].Key.In(b.Keys))
+		}
+	}
+}
+
+// hashShort hashes rows up to the first with a long key, and returns the rest.
+func hashShort(rows []Row, keys slab.View) []Row {
+	for i := range rows {
+		row := &rows[i]
+		length := uint(row.Key.Len)
+		if length > slab.Short {
+			return rows[i:]
+		}
+		key := keys.Window(uint(row.Key.At))
+		low, high := slab.Masks(length)
+		row.Hash = hashWords(le.Uint64(key[:])&low, le.Uint64(key[8:])&high, length)
+	}
+	return nil
+}
