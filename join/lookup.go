@@ -117,7 +117,7 @@ func (s entries) haveKeys(found []entry, b *Batch) bool {
 	}
 	same, long := sameStarts(s.view(), found, b.Rows, slab.Of(b.Keys))
 	for i := 0; same && long && i < len(found); i++ {
-		same = found[i] == 0 || string(s.key(found[i])) == string(b.Key(i))
+		same = b.Rows[i].Key.Len <= slab.Short || found[i] == 0 || string(s.key(found[i])) == string(b.Key(i))
 	}
 	return same
 }
@@ -134,16 +134,15 @@ func touchEntries(s slab.View, found []entry) (sum byte) {
 // sameStarts compares the keys' lengths and first blocks, and reports whether any has more.
 func sameStarts(s slab.View, found []entry, rows []Row, keys slab.View) (same, long bool) {
 	var differs uint64
+	var longest uint32
 	rows = rows[:len(found)]
 	for i, e := range found {
 		held, key := s.Window(uint(e)), keys.Window(uint(rows[i].Key.At))
 		length := le.Uint32(held[8:]) // 0 only in entry 0
-		if length > slab.Short {
-			long, length = true, 0
-		}
-		low, high := slab.Masks(uint(length))
+		low, high := slab.Masks(uint(min(length, slab.Short)))
+		longest = max(longest, length)
 		differs |= uint64(length)*uint64(length^rows[i].Key.Len) |
 			(le.Uint64(held[entryHeader:])^le.Uint64(key[:]))&low | (le.Uint64(held[entryHeader+8:])^le.Uint64(key[8:]))&high
 	}
-	return differs == 0, long
+	return differs == 0, longest > slab.Short
 }

@@ -80,6 +80,14 @@ func (s *Spec) NeedsAll() SourceSet {
 	return s.Unique
 }
 
+// Held returns the number of sources in a table past which this one streams.
+func (s *Spec) Held(streamed int) int {
+	if streamed == NoSource {
+		return s.Sources
+	}
+	return s.Sources - 1
+}
+
 // Follows reports whether every result shows a row of this source. Its rows can
 // then be joined in parts, each with all of the other sources' rows.
 func (s *Spec) Follows(source int) bool {

@@ -51,10 +51,7 @@ type Table struct {
 // Reset empties the table and makes room for rows of the given size, which
 // must not be exceeded in distinct keys.
 func (t *Table) Reset(spec Spec, streamed int, size Size) {
-	t.spec, t.streamed, t.held, t.groups, t.rows = spec, streamed, spec.Sources, 0, 0
-	if streamed != NoSource {
-		t.held--
-	}
+	t.spec, t.streamed, t.held, t.groups, t.rows = spec, streamed, spec.Held(streamed), 0, 0
 	rows := int(size.Rows)
 	t.slots = slab.Zeros(t.slots, 2*rows+1)
 	t.lists = slab.Reuse(t.lists, rows*t.held)

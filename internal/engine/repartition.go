@@ -21,13 +21,24 @@ const (
 // Repartition joins buckets that hold every source, and empties them.
 func (e *Engine) Repartition(ctx context.Context, buckets *spill.Buckets) error {
 	var alone, shared []bucket
+	var largestCut int64
 	mean := e.bucket(buckets, 0, buckets.Buckets).held(join.NoSource).Bytes / int64(buckets.Buckets)
 	for i := range buckets.Buckets {
 		b := e.bucket(buckets, i, i+1)
-		if size := b.held(join.NoSource).Bytes; size > max(hotFactor*mean, sharedBytes) {
+		size := b.held(join.NoSource).Bytes
+		if e.overflow(e.workers[:1], b, e.streamedIn(b)) > 0 {
+			largestCut = max(largestCut, size)
+		}
+		if size > max(hotFactor*mean, sharedBytes) {
 			shared = append(shared, b)
 		} else if size > 0 {
 			alone = append(alone, b)
+		}
+	}
+	// With room for their copies, buckets that must be cut again go to disk only once.
+	if largestCut > 0 {
+		if err := buckets.MakeRoom(largestCut * 5 / 4 * int64(e.Threads())); err != nil {
+			return err
 		}
 	}
 	err := e.round(ctx, func(ctx context.Context, thread int, w *worker) error {
@@ -57,7 +68,7 @@ func (e *Engine) tableLimit() int64 { return e.budget.tables / int64(e.Threads()
 
 // overflow returns how many tables the bucket's held sources would fill.
 func (e *Engine) overflow(members team, b bucket, streamed int) int {
-	return int(b.held(streamed).InTable(e.spec.Sources, len(members)) / e.tableLimit())
+	return int(b.held(streamed).InTable(e.spec.Held(streamed), len(members)) / e.tableLimit())
 }
 
 // join joins one bucket, cutting it again if it does not fit a table.

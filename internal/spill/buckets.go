@@ -1,11 +1,9 @@
 package spill
 
-import (
-	"bytes"
-
-	"streamjoin/internal/pack"
-	"streamjoin/join"
-)
+// maxFiles is how many temporary files the lanes of one [Buckets] share. Each
+// is closed as its buckets are joined, so that the disk and its cache serve the
+// result instead.
+const maxFiles = 32
 
 // A Cut says which bucket each row goes to.
 type Cut struct {
@@ -35,9 +33,7 @@ type Buckets struct {
 func New(pool *Pool, cut Cut, lanes int) *Buckets {
 	b := &Buckets{Cut: cut, pool: pool}
 	for range lanes {
-		lane := &Lane{cut: cut, pool: pool, file: file{dir: pool.dir}}
-		lane.packer = pack.Packer{Buckets: cut.total(), PageSize: pool.pageSize, Store: lane}
-		b.lanes = append(b.lanes, lane)
+		b.lanes = append(b.lanes, newLane(pool, cut, max(maxFiles/lanes, 1)))
 	}
 	return b
 }
@@ -69,10 +65,30 @@ func (b *Buckets) Renumber(order []int) {
 	}
 }
 
+// MakeRoom spills flushed rows until the pool has this many bytes to lend, or none are left.
+func (b *Buckets) MakeRoom(bytes int64) error {
+	for range b.total() {
+		for _, lane := range b.lanes {
+			if b.pool.hasRoom(bytes) {
+				break
+			}
+			if err := lane.spillNext(); err != nil {
+				return err
+			}
+		}
+	}
+	for _, lane := range b.lanes {
+		if err := lane.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Spilled returns the number of bytes written to temporary files.
 func (b *Buckets) Spilled() (size int64) {
 	for _, lane := range b.lanes {
-		size += lane.file.size
+		size += lane.writer.written
 	}
 	return size
 }
@@ -85,74 +101,5 @@ func (b *Buckets) Close() {
 				chains[i].release()
 			}
 		}
-		lane.file.close()
 	}
-}
-
-// A Lane is one goroutine's way into [Buckets].
-type Lane struct {
-	cut     Cut
-	pool    *Pool
-	packer  pack.Packer
-	chains  [][]chain // by source, then bucket
-	file    file
-	buckets [join.BatchRows]uint32
-}
-
-// Write copies each row to its bucket.
-func (l *Lane) Write(b *join.Batch) error {
-	buckets := l.buckets[:len(b.Rows)]
-	pack.Route(b.Rows, l.cut.Level, l.cut.Buckets, uint32(l.cut.Keyless()), buckets)
-	if len(l.cut.Pivot) > 0 {
-		for i := range buckets {
-			if bytes.Equal(b.Key(i), l.cut.Pivot) {
-				buckets[i] = uint32(l.cut.Pivoted())
-			}
-		}
-	}
-	return l.packer.Add(b, buckets)
-}
-
-// Flush makes the rows written so far readable.
-func (l *Lane) Flush() error {
-	if err := l.packer.Flush(); err != nil {
-		return err
-	}
-	return l.file.flush()
-}
-
-// Swap implements [pack.Store].
-func (l *Lane) Swap(source, bucket int, page pack.Page, room int) ([]byte, error) {
-	if page.Rows > 0 {
-		if err := l.keep(l.chain(source, bucket), page); err != nil {
-			return nil, err
-		}
-	}
-	if room == 0 {
-		return nil, nil
-	}
-	return l.pool.get(room), nil
-}
-
-func (l *Lane) chain(source, bucket int) *chain {
-	for len(l.chains) <= source {
-		l.chains = append(l.chains, nil)
-	}
-	if l.chains[source] == nil {
-		l.chains[source] = make([]chain, l.cut.total())
-	}
-	return &l.chains[source][bucket]
-}
-
-func (l *Lane) keep(c *chain, page pack.Page) error {
-	c.lane = l
-	c.size = c.size.Plus(join.Size{Rows: int64(page.Rows), Bytes: int64(len(page.Data))})
-	if len(c.spilled) == 0 && l.pool.mayKeep(page.Data) {
-		c.resident = append(c.resident, page.Data)
-		return nil
-	}
-	defer l.pool.put(page.Data)
-	offset, err := l.file.add(page.Data)
-	c.spilled = append(c.spilled, extent{offset, len(page.Data)})
-	return err
 }

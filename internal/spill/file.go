@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 )
 
 // stagingSize is how much is gathered for one write.
@@ -30,52 +31,65 @@ func explain(err error) error {
 	return fmt.Errorf("cannot use a temporary file: %w; point --temp-dir at a directory with room", err)
 }
 
-// A file takes pages one after another. It is created when first needed.
+// A file is created when first written, and closed when the last chain leaves it.
 type file struct {
-	dir    string
-	f      *os.File
-	staged []byte
-	size   int64
+	f     *os.File
+	size  int64 // with what is staged
+	users atomic.Int32
 }
 
-func (f *file) add(page []byte) (offset int64, err error) {
-	if f.f == nil {
-		if f.f, err = TempFile(f.dir); err != nil {
-			return 0, err
-		}
-	}
-	offset = f.size
-	f.size += int64(len(page))
-	if len(page) >= stagingSize {
-		if err := f.flush(); err != nil {
-			return 0, err
-		}
-		_, err = f.f.Write(page)
-		return offset, explain(err)
-	}
-	if f.staged = append(f.staged, page...); len(f.staged) >= stagingSize {
-		err = f.flush()
-	}
-	return offset, err
+func (f *file) read(extent []byte, offset int64) error {
+	_, err := f.f.ReadAt(extent, offset)
+	return explain(err)
 }
 
-func (f *file) flush() error {
-	if len(f.staged) == 0 {
+func (f *file) leave() {
+	if f.users.Add(-1) == 0 {
+		// Freeing its blocks may wait for the disk. Nothing in it is wanted, so no error matters.
+		go f.f.Close() //nolint:errcheck // see above
+		f.f, f.size = nil, 0
+	}
+}
+
+// A writer appends to files, and gathers what goes to the same one.
+type writer struct {
+	dir     string
+	to      *file
+	staged  []byte
+	written int64
+}
+
+func (w *writer) add(to *file, pieces ...[]byte) error {
+	for _, piece := range pieces {
+		if to != w.to || len(w.staged)+len(piece) > stagingSize {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+		w.to, w.written, to.size = to, w.written+int64(len(piece)), to.size+int64(len(piece))
+		if len(piece) < stagingSize {
+			w.staged = append(w.staged, piece...)
+		} else if err := w.write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) flush() error {
+	if len(w.staged) == 0 {
 		return nil
 	}
-	_, err := f.f.Write(f.staged)
-	f.staged = f.staged[:0]
-	return explain(err)
+	defer func() { w.staged = w.staged[:0] }()
+	return w.write(w.staged)
 }
 
-func (f *file) read(page []byte, offset int64) error {
-	_, err := f.f.ReadAt(page, offset)
-	return explain(err)
-}
-
-func (f *file) close() {
-	if f.f != nil {
-		_ = f.f.Close() // nothing in it is wanted any more
-		f.f = nil
+func (w *writer) write(p []byte) (err error) {
+	if w.to.f == nil {
+		if w.to.f, err = TempFile(w.dir); err != nil {
+			return err
+		}
 	}
+	_, err = w.to.f.Write(p)
+	return explain(err)
 }

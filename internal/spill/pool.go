@@ -74,14 +74,16 @@ func (p *Pool) put(page []byte) {
 	}
 }
 
-// mayKeep reports whether a full page may stay in memory. A row that is a large
-// part of the budget may not: reading, joining and writing it each take a copy,
+// isLarge reports whether a page holds a row that is a large part of the budget.
+// It may not stay in memory: reading, joining and writing it each take a copy,
 // and those need the room.
-func (p *Pool) mayKeep(page []byte) bool {
-	if cap(page) > p.pageSize && int64(cap(page)) > p.budget/largeShare {
-		return false
-	}
+func (p *Pool) isLarge(page []byte) bool {
+	return cap(page) > p.pageSize && int64(cap(page)) > p.budget/largeShare
+}
+
+// hasRoom reports whether the budget allows more than this many bytes besides those lent.
+func (p *Pool) hasRoom(bytes int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.lent < p.budget
+	return p.lent+bytes < p.budget
 }

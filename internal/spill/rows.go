@@ -6,29 +6,6 @@ import (
 	"streamjoin/join"
 )
 
-// A chain is one lane's pages for one source and bucket: first those in
-// memory, then those in its file.
-type chain struct {
-	lane     *Lane
-	size     join.Size
-	resident [][]byte
-	spilled  []extent
-}
-
-type extent struct {
-	offset int64
-	length int
-}
-
-func (c *chain) pages() int { return len(c.resident) + len(c.spilled) }
-
-func (c *chain) release() {
-	for _, page := range c.resident {
-		c.lane.pool.put(page)
-	}
-	*c = chain{}
-}
-
 // Rows are packed rows of one source, in memory or spilled. Appending one
 // Rows to another gives the rows of both.
 type Rows []*chain
@@ -65,28 +42,51 @@ type Scanner struct {
 // Scan writes the pages from first up to end to sink, as the given source.
 func (s *Scanner) Scan(rows Rows, first, end, source int, sink join.Sink) error {
 	for _, c := range rows {
-		for i := max(first, 0); i < min(end, c.pages()); i++ {
-			page, err := s.page(c, i)
-			if err != nil {
-				return err
-			}
-			if err := s.unpacker.Unpack(page, source, sink); err != nil {
-				return err
-			}
+		if err := s.scan(c, max(first, 0), min(end, c.pages()), source, sink); err != nil {
+			return err
 		}
 		first, end = first-c.pages(), end-c.pages()
 	}
 	return nil
 }
 
-func (s *Scanner) page(c *chain, i int) ([]byte, error) {
-	if i < len(c.resident) {
-		slab.Warm(c.resident[i])
-		return c.resident[i], nil
+func (s *Scanner) scan(c *chain, first, end, source int, sink join.Sink) error {
+	var unread []byte // of an extent
+	spilled := c.firstPage(len(c.spilled))
+	for i := first; i < end; i++ {
+		var page []byte
+		if i >= spilled {
+			page = c.resident[i-spilled]
+			slab.Warm(page)
+		} else {
+			if len(unread) == 0 {
+				var err error
+				if unread, err = s.readFrom(c, i); err != nil {
+					return err
+				}
+			}
+			page, unread = cutPage(unread)
+		}
+		if err := s.unpacker.Unpack(page, source, sink); err != nil {
+			return err
+		}
 	}
-	at := c.spilled[i-len(c.resident)]
-	s.buffer = slab.Reuse(s.buffer, at.length+slab.Slack)[:at.length]
-	return s.buffer, c.lane.file.read(s.buffer, at.offset)
+	return nil
+}
+
+// readFrom returns the bytes from a spilled page to the end of its extent.
+func (s *Scanner) readFrom(c *chain, page int) ([]byte, error) {
+	i := c.extentOf(page)
+	length := int(c.spilled[i].length)
+	s.buffer = slab.Reuse(s.buffer, length+slab.Slack)[:length]
+	if err := c.file.read(s.buffer, c.spilled[i].offset); err != nil {
+		return nil, err
+	}
+	rest := s.buffer
+	for range page - c.firstPage(i) {
+		_, rest = cutPage(rest)
+	}
+	return rest, nil
 }
 
 // Blocks cuts the pages into runs of about the given bytes, and at least one
@@ -95,7 +95,7 @@ func (r Rows) Blocks(bytes int64) (bounds []int) {
 	page, filled := 0, bytes
 	for _, c := range r {
 		for i := range c.pages() {
-			length := int64(c.length(i))
+			length := int64(c.weight(i))
 			if filled += length; filled > bytes {
 				bounds, filled = append(bounds, page), length
 			}
@@ -103,11 +103,4 @@ func (r Rows) Blocks(bytes int64) (bounds []int) {
 		}
 	}
 	return append(bounds, page)
-}
-
-func (c *chain) length(page int) int {
-	if page < len(c.resident) {
-		return len(c.resident[page])
-	}
-	return c.spilled[page-len(c.resident)].length
 }

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,4 +59,53 @@ func TestRowsComeBackInOrderWhateverSpills(t *testing.T) {
 		buckets.Close()
 		assert.Zero(t, pool.lent)
 	}
+}
+
+// numbered fills buckets with the keys from 0 up to n.
+func numbered(t *testing.T, pool *Pool, cut Cut, n int) *Buckets {
+	buckets := New(pool, cut, 1)
+	t.Cleanup(buckets.Close)
+	for key := range n {
+		var b join.Batch
+		b.Add([]byte(strconv.Itoa(key)), nil, nil)
+		require.NoError(t, buckets.Lane(0).Write(&b))
+	}
+	require.NoError(t, buckets.Lane(0).Flush())
+	return buckets
+}
+
+func readAll(t *testing.T, rows Rows) (got collector) {
+	require.NoError(t, new(Scanner).Scan(rows, 0, rows.Pages(), 0, &got))
+	return got
+}
+
+func TestPagesAreSpilledInRuns(t *testing.T) {
+	const pageSize = 512
+	rows := numbered(t, NewPool(pageSize, 64*pageSize, t.TempDir()), Cut{Buckets: 8}, 100_000).Rows(0, 0)
+	assert.Greater(t, rows.Pages(), 100)
+	assert.Less(t, len(rows[0].spilled), rows.Pages()/8)
+}
+
+func TestMakeRoomKeepsTheRows(t *testing.T) {
+	const budget = 1 << 20
+	pool := NewPool(512, budget, t.TempDir())
+	buckets := numbered(t, pool, Cut{Buckets: 8}, 100_000)
+	before := readAll(t, buckets.Rows(0, 0))
+	require.Zero(t, buckets.Spilled())
+
+	require.NoError(t, buckets.MakeRoom(budget*3/4))
+	assert.Less(t, pool.lent, int64(budget/4))
+	assert.Positive(t, pool.lent, "no more is spilled than was asked for")
+	assert.Equal(t, before, readAll(t, buckets.Rows(0, 0)))
+}
+
+func TestAFileGoesWithItsLastBucket(t *testing.T) {
+	cut := Cut{Buckets: 2*maxFiles - 2} // two to a file
+	buckets := numbered(t, NewPool(512, 0, t.TempDir()), cut, 100_000)
+	files := buckets.Lane(0).files
+	buckets.Rows(0, 0).Release()
+	assert.NotEmpty(t, readAll(t, buckets.Rows(0, 1)))
+	buckets.Rows(0, 1).Release()
+	assert.Nil(t, files[0].f)
+	assert.NotEmpty(t, readAll(t, buckets.Rows(0, 2)))
 }
