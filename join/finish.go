@@ -82,7 +82,8 @@ func (p *Prober) countGroup(probers []*Prober, group int, c *class) {
 	if notable {
 		p.Stats.note(&t.spec, t.Key(group), rows, results)
 	}
-	c.example, c.emits = group, results > 0 && !(t.spec.Shown().Has(t.streamed) && rows[t.streamed] > 0)
+	emitted := t.spec.Shown().Has(t.streamed) && rows[t.streamed] > 0 // as its rows streamed past
+	c.example, c.emits = group, results > 0 && !emitted
 	if many, _ := t.many(); slices.Max(rows) < int64(many) {
 		c.counted++
 	}

@@ -6,12 +6,8 @@ import "streamjoin/internal/slab"
 // mispredict whether the key is there. So each step here runs over a whole
 // batch: its misses overlap, and it trusts the hash until all keys are compared.
 
-const (
-	cacheLine = 64
-
-	// cachedEntries is the size up to which entries are likely to be in a cache.
-	cachedEntries = 2 << 20
-)
+// cachedEntries is the size up to which entries are likely to be in a cache.
+const cachedEntries = 2 << 20
 
 // slots are open addressing: each is 0, or a hash's high half and then its key's first entry.
 type slots []uint64
@@ -40,7 +36,7 @@ func (s slots) seek(hash uint64) *uint64 {
 // touch brings the rows' slots into the cache. Its result only keeps the loads alive.
 //
 //go:noinline
-func (s slots) touch(rows []Row) (sum uint64) {
+func (s slots) touch(rows []Row) (sum uint64) { //nolint:unparam // see above
 	for i := range rows {
 		sum += s[s.home(rows[i].Hash)]
 	}

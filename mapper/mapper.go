@@ -89,18 +89,17 @@ type mapper struct {
 
 // encoder returns the wire's encoder, and how many reducers are told what was read.
 func (m *mapper) encoder() (_ *wire.Encoder, chosen Wire, told int) {
-	reducers, ours := 1, true
-	if chosen = m.Wire; m.task != nil {
-		reducers, ours = m.task.Reducers(), m.task.ReducesWith(m.Program.Task("reduce")...)
-		if chosen != Plain && ours && m.task.CombinesOnlyWith(m.Program.Task("combine")...) {
+	chosen = m.Wire
+	reducers, tell := 1, !m.Program.Self || chosen == Packed
+	if m.task != nil {
+		// A reducer or combiner of someone else's knows neither packed lines nor prefaces.
+		ours := m.task.ReducesWith(m.Program.Task("reduce")...) && m.task.CombinesOnlyWith(m.Program.Task("combine")...)
+		if ours && chosen != Plain {
 			chosen = Packed
 		}
-		// A combiner of someone else's would not know to pass prefaces on.
-		ours = chosen == Packed && reducers > 0 || ours && m.task.CombinesOnlyWith(m.Program.Task("combine")...)
-	} else if m.Program.Self && chosen != Packed {
-		ours = false
+		reducers, tell = m.task.Reducers(), ours || chosen == Packed
 	}
-	if ours {
+	if tell {
 		told = reducers
 	}
 	if chosen != Packed {

@@ -1,10 +1,8 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -96,14 +94,6 @@ func sourceArgs(cmd *cobra.Command, args []string) error {
 
 func streams(cmd *cobra.Command) streaming.Streams {
 	return streaming.Streams{Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Getenv: os.Getenv}
-}
-
-// limitMemory makes the collector work harder before the process outgrows its budget.
-func limitMemory(limits engine.Limits) {
-	if streaming.FromEnv(os.Getenv) != nil {
-		limits.Memory = cmp.Or(limits.Memory, streaming.TaskMemory)
-	}
-	debug.SetMemoryLimit(limits.Resident())
 }
 
 // untilInterrupted returns on a signal even if a task is waiting on a pipe. A task leaves nothing to clean up.

@@ -132,6 +132,7 @@ func (w *whole) run(cmd *cobra.Command, args []string) (err error) {
 		job.Hadoop = &w.cluster
 	} else {
 		limitMemory(job.Limits)
+		defer collectOften().Stop()
 	}
 	report, err := runner.Run(cmd.Context(), job)
 	switch {

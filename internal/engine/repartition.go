@@ -14,6 +14,10 @@ const (
 	hotFactor   = 4
 	sharedBytes = 1 << 20
 
+	// A bucket is cut into this many for each table that it would fill, since
+	// small tables are faster.
+	recutFactor = 16
+
 	// votePages is how many pages of each source elect a bucket's pivot.
 	votePages = 256
 )
@@ -76,7 +80,7 @@ func (e *Engine) join(ctx context.Context, members team, b bucket, level int) er
 	defer b.release()
 	streamed := e.streamedIn(b)
 	if over := e.overflow(members, b, streamed); over > 0 {
-		return e.recut(ctx, members, b, streamed, spill.Cut{Buckets: min(4*over, e.budget.buckets), Level: level + 1})
+		return e.recut(ctx, members, b, streamed, spill.Cut{Buckets: min(recutFactor*over, e.budget.buckets), Level: level + 1})
 	}
 	if err := e.fill(ctx, members, b, streamed); err != nil {
 		return err

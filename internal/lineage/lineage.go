@@ -41,9 +41,9 @@ func (j *Job) Run(ctx context.Context, executor step.Executor) (Outcome, error) 
 	var err error
 	switch {
 	case j.Ancestors:
-		err = r.ancestors(ctx)
+		err = r.climb(ctx, true, r.ancestors)
 	case j.Depth > 2:
-		err = r.depth(ctx)
+		err = r.climb(ctx, false, r.depth)
 	default:
 		err = r.grandparents(ctx)
 	}

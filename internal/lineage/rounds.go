@@ -116,9 +116,10 @@ func (r *rounds) grandparents(ctx context.Context) error {
 	return r.finish(ctx, all, scan.KeepLoops)
 }
 
-// depth raises the edges to a power, by squaring.
-func (r *rounds) depth(ctx context.Context) error {
-	edges, err := r.once(ctx, false, r.edges(scan.Distinct)...)
+// climb walks up from each person if the distinct edges fit in memory, and
+// otherwise leaves them to inRounds.
+func (r *rounds) climb(ctx context.Context, measured bool, inRounds func(context.Context, pairs) error) error {
+	edges, err := r.once(ctx, measured, r.edges(scan.Distinct)...)
 	if err != nil || edges.Rows == nil {
 		r.outcome.Written = edges.Written
 		return err
@@ -126,6 +127,11 @@ func (r *rounds) depth(ctx context.Context) error {
 	if walked, err := r.walk(ctx, edges); walked {
 		return err
 	}
+	return inRounds(ctx, edges)
+}
+
+// depth raises the edges to a power, by squaring.
+func (r *rounds) depth(ctx context.Context, edges pairs) error {
 	// From the depth's highest bit down, square; for a set bit, go one further.
 	var uppers []*pairs
 	reach := edges
@@ -157,15 +163,7 @@ func (r *rounds) depth(ctx context.Context) error {
 // Every shortest route longer than the stride begins with a pair exactly that
 // far apart, so only those are extended: squaring all pairs would make each new
 // one once for every person on its route.
-func (r *rounds) ancestors(ctx context.Context) error {
-	known, err := r.once(ctx, true, r.edges(scan.Distinct)...)
-	if err != nil || known.Rows == nil {
-		r.outcome.Written = known.Written
-		return err
-	}
-	if walked, err := r.walk(ctx, known); walked {
-		return err
-	}
+func (r *rounds) ancestors(ctx context.Context, known pairs) error {
 	for stride := 1; ; stride *= 2 {
 		longer, err := r.chain(ctx, true, r.reread(known, scan.Edges{Use: scan.Extend, Stride: stride}))
 		if err != nil {
