@@ -10,12 +10,21 @@ import (
 
 // Hash returns a key's hash. Its high half picks a bucket and its low half a slot.
 func Hash(key []byte) uint64 {
-	if len(key) > slab.Short {
+	// Loads that overlap are quicker than a copy padded with zeros.
+	var low, high uint64
+	switch n := len(key); {
+	case n > slab.Short:
 		return xxh3.Hash(key)
+	case n >= 8:
+		low, high = le.Uint64(key), le.Uint64(key[n-8:])>>(8*(16-n))
+	case n >= 4:
+		low = uint64(le.Uint32(key)) | uint64(le.Uint32(key[n-4:]))<<(8*(n-4))
+	default:
+		for i, c := range key {
+			low |= uint64(c) << (8 * i)
+		}
 	}
-	var window [slab.Short]byte
-	length := uint(copy(window[:], key))
-	return hashWords(le.Uint64(window[:]), le.Uint64(window[8:]), length)
+	return hashWords(low, high, uint(len(key)))
 }
 
 // hashWords hashes a short key. Most keys are short, and for those xxh3's call
