@@ -19,7 +19,6 @@ type airportJoin struct {
 	sources []airportSource
 	kind    string
 	rows    int
-	io      string
 }
 
 var (
@@ -27,11 +26,11 @@ var (
 	byCountry = []airportSource{{"countries.csv", "code", "2"}, {"regions.csv", "iso_country", "6"}, {"navaids.csv", "iso_country", "10"}}
 
 	airportJoins = map[string]airportJoin{
-		"frequencies":     {byAirport[:2], "", 49403, direct},
-		"navaids":         {byAirport, "", 52453, pipes},
-		"neither":         {byAirport, "--anti", 31900, direct},
-		"regions":         {byCountry[:2], "", 3987, pipes},
-		"country navaids": {byCountry, "", 369233, direct},
+		"frequencies":     {byAirport[:2], "", 49403},
+		"navaids":         {byAirport, "", 52453},
+		"neither":         {byAirport, "--anti", 31900},
+		"regions":         {byCountry[:2], "", 3987},
+		"country navaids": {byCountry, "", 369233},
 	}
 )
 
@@ -47,12 +46,13 @@ func TestClusterOurAirports(t *testing.T) {
 	t.Parallel()
 	for name, c := range airportJoins {
 		t.Run(name, func(t *testing.T) {
-			u := newUser(t)
 			strategy := "--strategy=repartition"
 			if len(c.sources) == 2 {
 				strategy = "--strategy=auto"
 			}
-			assert.EqualValues(t, c.rows, u.agrees(datajoin, c.args(t), c.io, strategy, splitSize+"2000000").RowsWritten)
+			eachIO(t, func(t *testing.T, u *user, io string) {
+				assert.EqualValues(t, c.rows, u.agrees(datajoin, c.args(t), io, strategy, splitSize+"2000000").RowsWritten)
+			})
 		})
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"streamjoin/internal/slab"
 )
 
+const lowSalt, highSalt = 0xC13FA9A902A6328F, 0x91E10DA5C79E7B1D
+
 // Hash returns a key's hash. Its high half picks a bucket and its low half a slot.
 func Hash(key []byte) uint64 {
 	// Loads that overlap are quicker than a copy padded with zeros.
@@ -30,8 +32,9 @@ func Hash(key []byte) uint64 {
 // hashWords hashes a short key. Most keys are short, and for those xxh3's call
 // and its branches on the length cost more than the hashing.
 func hashWords(low, high uint64, length uint) uint64 {
-	a, b := bits.Mul64(low^0xC13FA9A902A6328F, high^0x91E10DA5C79E7B1D)
-	a, b = bits.Mul64(a^b^uint64(length), 0xD1B54A32D192ED03)
+	a, b := bits.Mul64(low^lowSalt, high^highSalt)
+	// The words go in again, since one that cancels its constant would hide the other.
+	a, b = bits.Mul64(a^b^uint64(length)+bits.RotateLeft64(low, 32)+high, 0xD1B54A32D192ED03)
 	return a ^ b
 }
 

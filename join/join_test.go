@@ -68,6 +68,15 @@ func TestAKeyHasOneHashWhateverFollowsIt(t *testing.T) {
 	assert.Len(t, keys, len(b.Rows)-1, "only the empty key comes twice")
 }
 
+func TestNoWordHidesTheOtherFromTheHash(t *testing.T) {
+	const keys = 1000
+	hashes := map[uint64]bool{}
+	for word := range uint64(keys) {
+		hashes[hashWords(lowSalt, word, 16)], hashes[hashWords(word, highSalt, 16)] = true, true
+	}
+	assert.Len(t, hashes, 2*keys)
+}
+
 func TestClassesCountAsTheirKeysWould(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, spec := range []Spec{{Sources: 2}, {Sources: 2, Kind: Full}, {Sources: 2, Kind: Anti}, {Sources: 3, Kind: Left}, {Sources: 9}} {

@@ -32,8 +32,12 @@ type Buckets struct {
 // New returns empty buckets. The caller must Close them.
 func New(pool *Pool, cut Cut, lanes int) *Buckets {
 	b := &Buckets{Cut: cut, pool: pool}
+	files := max(maxFiles/lanes, 1)
+	if cut.Level > 1 {
+		files = 1 // every thread may be cutting a bucket again, and descriptors are limited
+	}
 	for range lanes {
-		b.lanes = append(b.lanes, newLane(pool, cut, max(maxFiles/lanes, 1)))
+		b.lanes = append(b.lanes, newLane(pool, cut, files))
 	}
 	return b
 }

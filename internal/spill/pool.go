@@ -29,7 +29,8 @@ type Pool struct {
 
 	mu      sync.Mutex
 	lent    int64
-	claimed int64
+	claimed int64 // in slabs, which are never given back
+	long    int64 // lent outside the slabs, for rows longer than a page
 	free    [][]byte
 	uncut   []byte
 }
@@ -47,6 +48,7 @@ func (p *Pool) get(room int) []byte {
 	defer p.mu.Unlock()
 	p.lent += int64(room)
 	if room != p.pageSize {
+		p.long += int64(room)
 		return make([]byte, 0, room)
 	}
 	if last := len(p.free) - 1; last >= 0 {
@@ -71,6 +73,8 @@ func (p *Pool) put(page []byte) {
 	p.lent -= int64(cap(page))
 	if cap(page) == p.pageSize {
 		p.free = append(p.free, page[:0])
+	} else {
+		p.long -= int64(cap(page))
 	}
 }
 
@@ -81,9 +85,10 @@ func (p *Pool) isLarge(page []byte) bool {
 	return cap(page) > p.pageSize && int64(cap(page)) > p.budget/largeShare
 }
 
-// hasRoom reports whether the budget allows more than this many bytes besides those lent.
+// hasRoom reports whether the budget allows more than this many bytes besides
+// those lent. Free pages cannot serve long rows, so they count against those.
 func (p *Pool) hasRoom(bytes int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.lent+bytes < p.budget
+	return p.lent+bytes < p.budget && p.long <= max(p.budget-p.claimed, p.budget/16)
 }

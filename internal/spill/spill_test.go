@@ -86,6 +86,19 @@ func TestPagesAreSpilledInRuns(t *testing.T) {
 	assert.Less(t, len(rows[0].spilled), rows.Pages()/8)
 }
 
+func TestLongRowsAfterShortOnesKeepToTheBudget(t *testing.T) {
+	const pageSize, budget = 512, 1 << 18
+	pool := NewPool(pageSize, budget, t.TempDir())
+	buckets := numbered(t, pool, Cut{Buckets: 8}, 100_000)
+	for key := range 1000 {
+		var b join.Batch
+		b.Add([]byte(strconv.Itoa(key)), nil, make([]byte, 2*pageSize))
+		require.NoError(t, buckets.Lane(0).Write(&b))
+		idle := int64(len(pool.free) * pageSize)
+		require.LessOrEqual(t, pool.lent+idle, int64(budget+budget/4))
+	}
+}
+
 func TestMakeRoomKeepsTheRows(t *testing.T) {
 	const budget = 1 << 20
 	pool := NewPool(512, budget, t.TempDir())
@@ -108,4 +121,10 @@ func TestAFileGoesWithItsLastBucket(t *testing.T) {
 	buckets.Rows(0, 1).Release()
 	assert.Nil(t, files[0].f)
 	assert.NotEmpty(t, readAll(t, buckets.Rows(0, 2)))
+}
+
+func TestABucketCutAgainTakesOneFile(t *testing.T) {
+	buckets := numbered(t, NewPool(512, 0, t.TempDir()), Cut{Buckets: maxFiles, Level: 2}, 10_000)
+	assert.Positive(t, buckets.Spilled())
+	assert.Len(t, buckets.Lane(0).files, 1)
 }
