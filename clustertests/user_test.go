@@ -53,9 +53,11 @@ func newUser(t *testing.T) *user {
 		assert.NoError(t, admin.Close())
 		assert.NoError(t, u.hdfs.Close())
 	})
-	u.yarn = os.Getenv("STREAMJOIN_CLUSTER_YARN") == "1"
+	u.yarn = allOnYARN()
 	return u
 }
+
+func allOnYARN() bool { return os.Getenv("STREAMJOIN_CLUSTER_YARN") == "1" }
 
 // onYARN moves the user's jobs to YARN, where the node runs one at a time.
 func (u *user) onYARN() *user {
@@ -138,7 +140,11 @@ type run struct {
 
 func (u *user) command(executable string, args ...string) *exec.Cmd {
 	// A job that hangs should fail its own test, not the whole package.
-	ctx, cancel := context.WithTimeout(u.t.Context(), 10*time.Minute)
+	limit := 10 * time.Minute
+	if allOnYARN() {
+		limit *= 4 // each of its rounds waits behind other tests' jobs
+	}
+	ctx, cancel := context.WithTimeout(u.t.Context(), limit)
 	u.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, executable, args...)
 	cmd.Dir, cmd.Env, cmd.Stdin = u.dir, append(os.Environ(), u.env...), strings.NewReader(u.stdin)
