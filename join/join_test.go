@@ -46,7 +46,12 @@ func TestKeysWithOneHashStayApart(t *testing.T) {
 			for _, key := range []string{ab, c, b} {
 				require.NoError(t, prober.Write(colliding(0, key)))
 			}
-			assert.Equal(t, []string{ab, ab, b, b, b, b, b, b}, pairs)
+			want := []string{ab, ab, b, b, b, b, b, b}
+			assert.Equal(t, want, pairs)
+
+			pairs = nil
+			require.NoError(t, prober.Write(colliding(0, ab, c, b)))
+			assert.Equal(t, want, pairs, "hits and a miss in one batch")
 		}
 	}
 }

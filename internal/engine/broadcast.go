@@ -23,7 +23,7 @@ func (e *Engine) ShouldBroadcast(held *spill.Buckets, streamed int, streamedByte
 }
 
 func (e *Engine) tableSize(held *spill.Buckets, streamed int) int64 {
-	return e.bucket(held, 0, held.Buckets).held(streamed).InTable(e.spec.Held(streamed), e.Threads())
+	return e.inTable(e.workers, e.bucket(held, 0, held.Buckets), streamed)
 }
 
 // Broadcast joins the collected sources with the one that feed supplies.

@@ -68,6 +68,11 @@ func (e *Engine) streamedIn(b bucket) int {
 	return e.Streamed(bytes)
 }
 
+// inTable returns the memory that a team's table needs for the held sources.
+func (e *Engine) inTable(members team, b bucket, streamed int) int64 {
+	return b.held(streamed).InTable(e.spec.Held(streamed), len(members))
+}
+
 // fill loads the held sources into the team's table.
 func (e *Engine) fill(ctx context.Context, members team, b bucket, streamed int) error {
 	lead := members[0]

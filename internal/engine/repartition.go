@@ -72,7 +72,7 @@ func (e *Engine) tableLimit() int64 { return e.budget.tables / int64(e.Threads()
 
 // overflow returns how many tables the bucket's held sources would fill.
 func (e *Engine) overflow(members team, b bucket, streamed int) int {
-	return int(b.held(streamed).InTable(e.spec.Held(streamed), len(members)) / e.tableLimit())
+	return int(e.inTable(members, b, streamed) / e.tableLimit())
 }
 
 // join joins one bucket, cutting it again if it does not fit a table.

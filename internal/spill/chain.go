@@ -2,6 +2,7 @@ package spill
 
 import (
 	"encoding/binary"
+	"slices"
 	"sort"
 
 	"streamjoin/join"
@@ -64,24 +65,29 @@ func (c *chain) spill(w *writer) error {
 	if len(c.spilled) == 0 && len(c.resident) > 0 {
 		c.file.users.Add(1)
 	}
-	room := 0 // pages that the last extent can take
-	for _, page := range c.resident {
-		large := len(page) > c.pool.pageSize
-		if room == 0 || large {
-			c.spilled, room = append(c.spilled, extent{offset: c.file.size, endPage: uint32(c.firstPage(len(c.spilled)))}), extentPages
+	for pages := c.resident; len(pages) > 0; {
+		n := c.nextExtent(pages)
+		c.spilled = append(c.spilled, extent{offset: c.file.size, endPage: uint32(c.firstPage(len(c.spilled)) + n)})
+		for _, page := range pages[:n] {
+			c.spilled[len(c.spilled)-1].length += uint32(lengthSize + len(page))
+			var length [lengthSize]byte
+			binary.LittleEndian.PutUint32(length[:], uint32(len(page)))
+			if err := w.add(c.file, length[:], page); err != nil {
+				return err
+			}
 		}
-		if room--; large {
-			room = 0
-		}
-		last := &c.spilled[len(c.spilled)-1]
-		last.length, last.endPage = last.length+uint32(lengthSize+len(page)), last.endPage+1
-		var length [lengthSize]byte
-		binary.LittleEndian.PutUint32(length[:], uint32(len(page)))
-		if err := w.add(c.file, length[:], page); err != nil {
-			return err
-		}
+		pages = pages[n:]
 	}
 	return nil
+}
+
+// nextExtent returns how many of the pages go into one extent.
+func (c *chain) nextExtent(pages [][]byte) int {
+	pages = pages[:min(len(pages), extentPages)]
+	if long := slices.IndexFunc(pages, func(page []byte) bool { return len(page) > c.pool.pageSize }); long >= 0 {
+		return max(long, 1)
+	}
+	return len(pages)
 }
 
 // cutPage returns the first page in an extent's bytes.

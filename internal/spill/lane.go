@@ -14,11 +14,12 @@ import (
 // and when memory is short a hand goes round the buckets and writes all that
 // one has gathered.
 type Lane struct {
-	cut     Cut
-	pool    *Pool
-	packer  pack.Packer
-	chains  [][]chain // by source, then bucket
-	buckets [join.BatchRows]uint32
+	cut       Cut
+	pivotHash uint64
+	pool      *Pool
+	packer    pack.Packer
+	chains    [][]chain // by source, then bucket
+	buckets   [join.BatchRows]uint32
 
 	files   []file // each takes a range of buckets, and goes when they do
 	writer  writer
@@ -27,7 +28,7 @@ type Lane struct {
 }
 
 func newLane(pool *Pool, cut Cut, files int) *Lane {
-	l := &Lane{cut: cut, pool: pool, files: make([]file, files), writer: writer{dir: pool.dir}}
+	l := &Lane{cut: cut, pivotHash: join.Hash(cut.Pivot), pool: pool, files: make([]file, files), writer: writer{dir: pool.dir}}
 	l.packer = pack.Packer{Buckets: cut.total(), PageSize: pool.pageSize, Store: l}
 	return l
 }
@@ -37,9 +38,8 @@ func (l *Lane) Write(b *join.Batch) error {
 	buckets := l.buckets[:len(b.Rows)]
 	pack.Route(b.Rows, l.cut.Level, l.cut.Buckets, uint32(l.cut.Keyless()), buckets)
 	if len(l.cut.Pivot) > 0 {
-		hash := join.Hash(l.cut.Pivot)
 		for i := range buckets {
-			if b.Rows[i].Hash == hash && bytes.Equal(b.Key(i), l.cut.Pivot) {
+			if b.Rows[i].Hash == l.pivotHash && bytes.Equal(b.Key(i), l.cut.Pivot) {
 				buckets[i] = uint32(l.cut.Pivoted())
 			}
 		}
