@@ -83,13 +83,13 @@ func TestInterrupt(t *testing.T) {
 	}
 }
 
-// Each join would write 400 million rows.
+// Each join would write billions of rows, and the mapper more than a widened pipe holds.
 func TestClosedPipe(t *testing.T) {
 	for _, line := range []string{"datajoin L L --report report", "stjoin L up", "datajoin-map L L | datajoin-reduce", "stjoin-map L up"} {
 		t.Run(line, func(t *testing.T) {
 			s := newShell(t)
-			s.write("L", numbered(20_000, "h,%d"))
-			s.write("up", numbered(20_000, "c%d,h"))
+			s.write("L", numbered(60_000, "h,%d"))
+			s.write("up", numbered(60_000, "c%d,h"))
 			cmd, stderr := s.command(line)
 			stdout, err := cmd.StdoutPipe()
 			require.NoError(t, err)
