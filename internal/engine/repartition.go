@@ -24,6 +24,8 @@ const (
 
 // Repartition joins buckets that hold every source, and empties them.
 func (e *Engine) Repartition(ctx context.Context, buckets *spill.Buckets) error {
+	e.out.Independent = true // unlike threads that take turns at a feed
+	defer func() { e.out.Independent = false }()
 	var alone, shared []bucket
 	var largestCut int64
 	mean := e.bucket(buckets, 0, buckets.Buckets).held(join.NoSource).Bytes / int64(buckets.Buckets)

@@ -34,6 +34,11 @@ type piece struct {
 
 // A Writer merges its lanes into one stream.
 type Writer struct {
+	// Independent says that no lane's goroutine waits for another's. Then a part
+	// also ends before it outgrows what the others may queue, which would leave
+	// them idle. It may change only between rounds.
+	Independent bool
+
 	out   io.Writer
 	lanes []*Lane
 	ahead int // bytes that a lane may queue
@@ -54,6 +59,7 @@ type Lane struct {
 	writer *Writer
 	queue  []piece
 	queued int
+	part   int // bytes so far
 	left   bool
 	_      [64]byte // keeps another lane's Buffer off this cache line
 }
@@ -88,8 +94,12 @@ func (w *Writer) AbortWith(ctx context.Context) (stop func() bool) {
 
 // Spill passes on the buffer, as it has grown, in the middle of a part, and returns the next.
 func (l *Lane) Spill(buffer []byte) ([]byte, error) {
-	l.Buffer = buffer
-	err := l.push(partGoesOn)
+	l.Buffer, l.part = buffer, l.part+len(buffer)
+	ending := partGoesOn
+	if l.writer.Independent && l.part >= l.writer.ahead/2 {
+		ending = partEnds
+	}
+	err := l.push(ending)
 	return l.Buffer, err
 }
 
@@ -112,6 +122,9 @@ func (l *Lane) push(ending ending) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	next := piece{ending: ending}
+	if ending != partGoesOn {
+		l.part = 0
+	}
 	if len(l.Buffer) > 0 {
 		next.data, l.Buffer = l.Buffer, nil
 	}

@@ -37,6 +37,26 @@ func TestPartsTakeTurns(t *testing.T) {
 	}
 }
 
+func TestIndependentLanesTakeTurnsWithinLongParts(t *testing.T) {
+	var out strings.Builder
+	w := New(&out, 2, 2*4)
+	w.Independent = true
+	var round errgroup.Group
+	for i, text := range []string{"aaaaa", "bbb"} {
+		round.Go(func() error {
+			lane := w.Lane(i)
+			for _, c := range []byte(text) {
+				if _, err := lane.Spill(append(lane.Buffer, c)); err != nil {
+					return err
+				}
+			}
+			return lane.Leave()
+		})
+	}
+	require.NoError(t, round.Wait())
+	assert.Equal(t, "aabbaaba", out.String())
+}
+
 func TestAbortFreesAWaitingLane(t *testing.T) {
 	w, done := New(io.Discard, 2, 0), make(chan error)
 	go func() { done <- w.Lane(1).Leave() }() // lane 0 never gives up its turn
