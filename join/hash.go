@@ -26,12 +26,12 @@ func Hash(key []byte) uint64 {
 			low |= uint64(c) << (8 * i)
 		}
 	}
-	return hashWords(low, high, uint(len(key)))
+	return HashWords(low, high, uint(len(key)))
 }
 
-// hashWords hashes a short key. Most keys are short, and for those xxh3's call
-// and its branches on the length cost more than the hashing.
-func hashWords(low, high uint64, length uint) uint64 {
+// HashWords is [Hash] for a short key, as [slab.Words] gives it. Most keys are short,
+// and for those xxh3's call and its branches on the length cost more than the hashing.
+func HashWords(low, high uint64, length uint) uint64 {
 	a, b := bits.Mul64(low^lowSalt, high^highSalt)
 	// The words go in again, since one that cancels its constant would hide the other.
 	a, b = bits.Mul64(a^b^uint64(length)+bits.RotateLeft64(low, 32)+high, 0xD1B54A32D192ED03)
@@ -56,9 +56,8 @@ func hashShort(rows []Row, keys slab.View) []Row {
 		if length > slab.Short {
 			return rows[i:]
 		}
-		key := keys.Window(uint(row.Key.At))
-		low, high := slab.Masks(length)
-		row.Hash = hashWords(le.Uint64(key[:])&low, le.Uint64(key[8:])&high, length)
+		low, high := slab.Words(keys.Window(uint(row.Key.At))[:], length)
+		row.Hash = HashWords(low, high, length)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,7 +28,7 @@ func colliding(source int, keys ...string) *Batch {
 
 func TestKeysWithOneHashStayApart(t *testing.T) {
 	// Keys may differ in their first word, their second, or past what a block compares.
-	for _, start := range []string{"", "8 bytes.", "fifteen bytes..", "more than sixteen bytes"} {
+	for _, start := range []string{"", "8 bytes.", "fifteen bytes..", "more than sixteen bytes", strings.Repeat(".", 31), strings.Repeat(".", 255)} {
 		a, b, ab, c := start+"a", start+"b", start+"ab", start+"c"
 		for _, rows := range []int64{6, 1 << 20} {
 			var table Table
@@ -56,6 +57,19 @@ func TestKeysWithOneHashStayApart(t *testing.T) {
 	}
 }
 
+func TestASearchPassesOtherHashesAndWrapsRound(t *testing.T) {
+	// Every row's home is the last slot, and the last row finds only a free one.
+	rows, added := make([]Row, BatchRows), make([]entry, BatchRows)
+	for i := range rows {
+		rows[i].Hash, added[i] = uint64(i)<<32|math.MaxUint32, entry(i+1)%BatchRows
+	}
+	s, found := make(slots, BatchRows), make([]entry, BatchRows)
+	s.claim(rows, added, found[:BatchRows-1])
+	clear(found)
+	s.match(rows, found)
+	assert.Equal(t, added, found)
+}
+
 func TestAKeyHasOneHashWhateverFollowsIt(t *testing.T) {
 	const text = "the quick brown fox jumps over the lazy dog"
 	b := Batch{Keys: []byte(text)}
@@ -77,7 +91,7 @@ func TestNoWordHidesTheOtherFromTheHash(t *testing.T) {
 	const keys = 1000
 	hashes := map[uint64]bool{}
 	for word := range uint64(keys) {
-		hashes[hashWords(lowSalt, word, 16)], hashes[hashWords(word, highSalt, 16)] = true, true
+		hashes[HashWords(lowSalt, word, 16)], hashes[HashWords(word, highSalt, 16)] = true, true
 	}
 	assert.Len(t, hashes, 2*keys)
 }

@@ -23,11 +23,14 @@ func (s slots) after(slot uint) uint {
 	return slot
 }
 
-// seek returns the first slot that is free, or has the same high half of the hash.
+// passes returns 0 if a search ends at a slot, which is free or has the same high
+// half of the hash, and otherwise 1.
+func passes(slot, hash uint64) int { return int(min(slot, (slot^hash)>>32, 1)) }
+
+// seek returns the slot at which a search ends.
 func (s slots) seek(hash uint64) *uint64 {
 	slot := s.home(hash)
-	// One test serves both ends of the search, since which it will be cannot be predicted.
-	for min(s[slot], (s[slot]^hash)>>32) != 0 {
+	for passes(s[slot], hash) != 0 {
 		slot = s.after(slot)
 	}
 	return &s[slot]
@@ -43,12 +46,30 @@ func (s slots) touch(rows []Row) (sum uint64) { //nolint:unparam // see above
 	return sum
 }
 
-// match gives each row the first entry with its hash, or 0.
+// match gives each row the first entry with its hash, or 0. Whether a search ends
+// at a slot cannot be predicted, so all rows try their first slot, those left
+// over their second, and so on.
 //
 //go:noinline
 func (s slots) match(rows []Row, found []entry) {
+	var searching [BatchRows]uint8
+	left := 0
 	for i := range rows[:len(found)] {
-		found[i] = entry(*s.seek(rows[i].Hash))
+		hash := rows[i].Hash
+		taken := s[s.home(hash)]
+		found[i], searching[uint8(left)] = entry(taken), uint8(i)
+		left += passes(taken, hash)
+	}
+	for step := uint(1); left > 0; step++ {
+		again := searching[:left]
+		left = 0
+		for _, i := range again {
+			hash := rows[i].Hash
+			slot := s.home(hash) + step
+			taken := s[min(slot, slot-uint(len(s)))] // past the end, the lesser has wrapped round
+			found[i], searching[uint8(left)] = entry(taken), i
+			left += passes(taken, hash)
+		}
 	}
 }
 
@@ -129,16 +150,16 @@ func touchEntries(s slab.View, found []entry) (sum byte) {
 
 // sameStarts compares the keys' lengths and first blocks, and reports whether any has more.
 func sameStarts(s slab.View, found []entry, rows []Row, keys slab.View) (same, long bool) {
-	var differs uint64
-	var longest uint32
+	var differs, spare uint64 // spare turns negative with a long key
 	rows = rows[:len(found)]
 	for i, e := range found {
 		held, key := s.Window(uint(e)), keys.Window(uint(rows[i].Key.At))
-		length := le.Uint32(held[8:]) // 0 only in entry 0
-		low, high := slab.Masks(uint(min(length, slab.Short)))
-		longest = max(longest, length)
-		differs |= uint64(length)*uint64(length^rows[i].Key.Len) |
-			(le.Uint64(held[entryHeader:])^le.Uint64(key[:]))&low | (le.Uint64(held[entryHeader+8:])^le.Uint64(key[8:]))&high
+		length := uint64(le.Uint32(held[8:])) // 0 only in entry 0
+		differs |= length * (length ^ uint64(rows[i].Key.Len))
+		spare |= slab.Short - length
+		masks := slab.Masks(uint(length))
+		differs |= (le.Uint64(held[entryHeader:]) ^ le.Uint64(key[:])) & masks[0]
+		differs |= (le.Uint64(held[entryHeader+8:]) ^ le.Uint64(key[8:])) & masks[1]
 	}
-	return differs == 0, longest > slab.Short
+	return differs == 0, int64(spare) < 0
 }

@@ -17,6 +17,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"streamjoin/internal/slab"
 	"streamjoin/join"
 )
 
@@ -50,28 +51,27 @@ type Unpacker struct {
 
 // Unpack writes a page's rows to sink, without copying their bytes.
 func (u *Unpacker) Unpack(page []byte, source int, sink join.Sink) error {
-	for at := 0; at < len(page); {
-		n := 0
-		for ; n < len(u.rows) && at < len(page); n++ {
-			row := &u.rows[n]
-			var keyLen, writtenLen, valueLen int
-			if at+1 < len(page) && page[at] != longMark {
-				keyLen, valueLen = int(page[at]-lengthBias), int(page[at+1]-lengthBias)
-				at += 2
-			} else if at, keyLen, writtenLen, valueLen = longHeader(page, at); at < 0 {
+	page = slab.Padded(page)
+	for at := uint(0); at < uint(len(page)); {
+		rows, allHashed := u.rows[:0], true
+		for len(rows) < cap(rows) && at < uint(len(page)) {
+			if page[at] == longMark {
+				rows, allHashed = rows[:len(rows)+1], false
+				if at = readLong(&rows[len(rows)-1], page, at); at == 0 {
+					return ErrDamaged
+				}
+				continue
+			}
+			n, end, hashed := readShort(u.rows[len(rows):], slab.Of(page), at)
+			if n == 0 {
 				return ErrDamaged
 			}
-			valueAt := at + keyLen + writtenLen
-			if valueAt+valueLen > len(page) {
-				return ErrDamaged
-			}
-			row.Key = join.Span{At: uint32(at), Len: uint32(keyLen)}
-			row.Value = join.Span{At: uint32(valueAt), Len: uint32(valueLen)}
-			row.Written = uint32(writtenLen)
-			at = valueAt + valueLen
+			rows, at, allHashed = rows[:len(rows)+n], end, allHashed && hashed
 		}
-		u.batch = join.Batch{Source: source, Keys: page, Values: page, Rows: u.rows[:n]}
-		u.batch.HashKeys()
+		u.batch = join.Batch{Source: source, Keys: page, Values: page, Rows: rows}
+		if !allHashed {
+			u.batch.HashKeys()
+		}
 		if err := sink.Write(&u.batch); err != nil {
 			return err
 		}
@@ -79,16 +79,42 @@ func (u *Unpacker) Unpack(page []byte, source int, sink join.Sink) error {
 	return nil
 }
 
-// longHeader reads a long record's lengths. next is -1 if they are damaged.
-func longHeader(page []byte, at int) (next, keyLen, writtenLen, valueLen int) {
+// readShort reads records up to one that is long or cut off. Each must wait for
+// the lengths of the last, which leaves time to hash short keys; hashed says that all were.
+func readShort(rows []join.Row, page slab.View, at uint) (n int, end uint, hashed bool) {
+	var spare uint // turns negative with a long key
+	for ; n < len(rows); n++ {
+		record := page.Window(at)
+		keyLen, valueLen := uint(record[0]-lengthBias), uint(record[1]-lengthBias)
+		if record[0] == longMark || !page.Holds(at+2+keyLen+valueLen) {
+			break
+		}
+		row := &rows[n]
+		row.Key, row.Written = join.Span{At: uint32(at + 2), Len: uint32(keyLen)}, 0
+		row.Value = join.Span{At: uint32(at + 2 + keyLen), Len: uint32(valueLen)}
+		at, spare = at+2+keyLen+valueLen, spare|(slab.Short-keyLen)
+		low, high := slab.Words(record[2:], keyLen)
+		row.Hash = join.HashWords(low, high, keyLen)
+	}
+	return n, at, int(spare) >= 0
+}
+
+// readLong reads a long record, and returns its end, or 0 if it is damaged.
+func readLong(row *join.Row, page []byte, at uint) (end uint) {
 	at++
-	var lengths [3]int
+	var lengths [3]uint
 	for i := range lengths {
 		length, size := binary.Uvarint(page[at:])
 		if size <= 0 || length > uint64(len(page)) {
-			return -1, 0, 0, 0
+			return 0
 		}
-		lengths[i], at = int(length), at+size
+		lengths[i], at = uint(length), at+uint(size)
 	}
-	return at, lengths[0], lengths[1], lengths[2]
+	keyLen, writtenLen, valueLen := lengths[0], lengths[1], lengths[2]
+	if end = at + keyLen + writtenLen + valueLen; end > uint(len(page)) {
+		return 0
+	}
+	row.Key, row.Written = join.Span{At: uint32(at), Len: uint32(keyLen)}, uint32(writtenLen)
+	row.Value = join.Span{At: uint32(end - valueLen), Len: uint32(valueLen)}
+	return end
 }

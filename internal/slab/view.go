@@ -1,6 +1,7 @@
 package slab
 
 import (
+	"encoding/binary"
 	"slices"
 	"unsafe"
 )
@@ -72,12 +73,19 @@ func Copy(dst, src Field, stride Stride) {
 }
 
 // leading[n] picks the first n bytes of two words.
-var leading = func() (masks [Short + 1][2]uint64) {
+var leading = func() (masks [2 * Short][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
 	}
 	return masks
 }()
 
-// Masks returns what picks a short field out of the two little-endian words at its start.
-func Masks(length uint) (low, high uint64) { return leading[length][0], leading[length][1] }
+// Masks returns what picks a short field out of the two little-endian words at
+// its start. Of a longer field they pick some part.
+func Masks(length uint) *[2]uint64 { return &leading[length%uint(len(leading))] }
+
+// Words returns the short field at the start of block as two little-endian words, padded with zeros.
+func Words(block []byte, length uint) (low, high uint64) {
+	masks := Masks(length)
+	return binary.LittleEndian.Uint64(block) & masks[0], binary.LittleEndian.Uint64(block[8:]) & masks[1]
+}
