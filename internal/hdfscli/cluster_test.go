@@ -206,7 +206,7 @@ func TestClusterStoppedNamenode(t *testing.T) {
 
 func TestClusterClosedPipeIsQuiet(t *testing.T) {
 	_, dir := useNode(t)
-	writeRandom(t, "big", 1<<20)
+	writeRandom(t, "big", 2<<20) // more than a widened pipe holds
 	hdfsutil(t, "put", "big", dir)
 	for _, verb := range []string{"cat", "getmerge"} {
 		out, err := exec.Command("bash", "-c", `hdfsutil $1 $2 | true; echo $PIPESTATUS`, "bash", verb, dir+"/big").CombinedOutput()
