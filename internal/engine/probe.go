@@ -47,13 +47,17 @@ func (b bucket) release() {
 
 // Streamed picks the source to stream from their sizes: the largest that the
 // join does not need whole. It returns join.NoSource if there is none.
+//
+// Of two that are about as large it takes the first. So a self-join holds each
+// child's parents, whose number varies less than that of a parent's children,
+// and the walk down those lists is seldom mispredicted.
 func (e *Engine) Streamed(bytes []int64) int {
 	best := join.NoSource
 	if e.KeepOrder && e.spec.NeedsAll().Has(0) {
 		return best // a table gives its keys in the order they came
 	}
 	for source, size := range bytes {
-		if !e.spec.NeedsAll().Has(source) && (best == join.NoSource || size > bytes[best] && !e.KeepOrder) {
+		if !e.spec.NeedsAll().Has(source) && (best == join.NoSource || size > bytes[best]+bytes[best]/8 && !e.KeepOrder) {
 			best = source
 		}
 	}
