@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"streamjoin/internal/cli"
 	"streamjoin/internal/engine"
 	"streamjoin/internal/streaming"
 )
@@ -23,5 +24,5 @@ func limitMemory(limits engine.Limits) {
 // show only in a small job, which ends before the timer does.
 func collectOften() *time.Timer {
 	const smallJob, garbagePercent = 50 * time.Millisecond, 20
-	return time.AfterFunc(smallJob, func() { debug.SetGCPercent(garbagePercent) })
+	return time.AfterFunc(smallJob, func() { cli.AllowGarbage(garbagePercent) })
 }

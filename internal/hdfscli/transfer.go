@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -42,9 +41,7 @@ func (f *transferFlags) addTo(cmd *cobra.Command, parallel bool) {
 		if f.threads < 1 || f.threads > maxWorkers {
 			return cli.Usagef("--threads must be from 1 to %d", maxWorkers)
 		}
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(transferGCPercent)
-		}
+		cli.AllowGarbage(transferGCPercent)
 		return nil
 	}
 }
