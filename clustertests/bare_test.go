@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"streamjoin/internal/clustertest"
 )
 
 var dataJoinTasks = []string{"-mapper", "datajoin-map", "-reducer", "datajoin-reduce"}
@@ -23,7 +25,7 @@ func TestClusterBareWordNet(t *testing.T) {
 	t.Parallel()
 	for _, wire := range []string{"packed", "plain"} {
 		t.Run(wire, func(t *testing.T) {
-			u, nouns := newUser(t), realData(t, "wordnet/nouns.tsv")
+			u, nouns := newUser(t), clustertest.Data(t, "wordnet/nouns.tsv")
 			args := []string{"-mapper", "stjoin-map --wire plain"}
 			if wire == "packed" {
 				args = []string{"-files", u.onYARN().ship("./cmd/stjoin-map") + "," + u.ship("./cmd/stjoin-reduce"), "-mapper", "stjoin-map"}
@@ -60,7 +62,7 @@ func TestClusterBareOurAirports(t *testing.T) {
 			u := newUser(t)
 			args, mapper := define("stream.reduce.output=keyonlytext"), "datajoin-map --header"
 			for _, s := range c.sources {
-				args = append(args, "-input", u.put(s.file, readFile(t, realData(t, "ourairports/"+s.file))))
+				args = append(args, "-input", u.put(s.file, readFile(t, clustertest.Data(t, "ourairports/"+s.file))))
 				mapper += " -k " + s.number
 			}
 			r := u.must(u.bare(append(args, "-mapper", mapper, "-reducer", "datajoin-reduce --format table "+c.kind)...))

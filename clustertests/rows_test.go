@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"streamjoin/internal/clustertest"
 )
 
 var kinds = []string{"--left", "--right", "--full", "--semi", "--anti", "--min-sources=2"}
@@ -37,7 +39,7 @@ var (
 func (j airportJoin) args(t *testing.T) []string {
 	args := strings.Fields(j.kind)
 	for _, s := range j.sources {
-		args = append(args, "-k", s.key, realData(t, "ourairports/"+s.file))
+		args = append(args, "-k", s.key, clustertest.Data(t, "ourairports/"+s.file))
 	}
 	return args
 }
@@ -59,7 +61,7 @@ func TestClusterOurAirports(t *testing.T) {
 
 func TestClusterWordNet(t *testing.T) {
 	eachIO(t, func(t *testing.T, u *user, io string) {
-		nouns := realData(t, "wordnet/nouns.tsv")
+		nouns := clustertest.Data(t, "wordnet/nouns.tsv")
 		assert.EqualValues(t, 87527, u.agrees(stjoin, []string{nouns, "--distinct"}, io).RowsWritten)
 		assert.EqualValues(t, 87818, u.onYARN().agrees(stjoin, []string{nouns}, io, splitSize+"1000000").RowsWritten)
 	})
@@ -67,14 +69,14 @@ func TestClusterWordNet(t *testing.T) {
 
 func TestClusterWordNetAncestors(t *testing.T) {
 	u := newUser(t)
-	report := u.agrees(stjoin, []string{realData(t, "wordnet/nouns.tsv"), "--ancestors"}, direct)
+	report := u.agrees(stjoin, []string{clustertest.Data(t, "wordnet/nouns.tsv"), "--ancestors"}, direct)
 	assert.EqualValues(t, 743241, report.RowsWritten)
 	assert.Empty(t, report.Cycles)
 }
 
 func TestClusterWordNetDepth(t *testing.T) {
 	u := newUser(t)
-	assert.Positive(t, u.agrees(stjoin, []string{realData(t, "wordnet/nouns.tsv"), "--depth=3"}, pipes).RowsWritten)
+	assert.Positive(t, u.agrees(stjoin, []string{clustertest.Data(t, "wordnet/nouns.tsv"), "--depth=3"}, pipes).RowsWritten)
 }
 
 func TestClusterCycleIsNamed(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +15,6 @@ import (
 
 const familyPairs = "grandchild\tgrandparent\nRichard\tLihua\nLily\tWell\nLily\tMillshell\nHavid\tLiT\n" +
 	"Tom\tLilei\nTom\tSuSan\nTom\tLili\nTom\tDavid\n"
-
-// realData returns the path of a public data set's file.
-func realData(t *testing.T, name string) string {
-	t.Helper()
-	dir := os.Getenv("STREAMJOIN_DATA")
-	if dir == "" {
-		t.Skip("needs the WordNet and OurAirports files: set STREAMJOIN_DATA")
-	}
-	return filepath.Join(dir, name)
-}
 
 // table returns n rows, in which %[1]d is the row's number.
 func table(n int, row string) string {

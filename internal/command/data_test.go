@@ -12,18 +12,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"streamjoin/internal/clustertest"
 )
 
 // dataShell returns a shell whose folder links to the files of a public data set.
 func dataShell(t *testing.T, set string) shell {
 	t.Helper()
-	root := os.Getenv("STREAMJOIN_DATA")
-	if root == "" {
-		t.Skip("set STREAMJOIN_DATA to the folder that holds wordnet, ourairports and csv-spectrum")
-	}
+	dir := clustertest.Data(t, set)
 	s := newShell(t)
-	dir, err := filepath.Abs(filepath.Join(root, set))
-	require.NoError(t, err)
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	for _, entry := range entries {
