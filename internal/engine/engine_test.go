@@ -200,3 +200,11 @@ func TestSpillingToAMissingDirectory(t *testing.T) {
 	require.ErrorIs(t, err, os.ErrNotExist)
 	require.ErrorContains(t, err, "--temp-dir")
 }
+
+// Holding the larger of two close sources could cost a broadcast.
+func TestTheLargestSourceIsStreamed(t *testing.T) {
+	e := New(Limits{}, io.Discard)
+	e.Define(join.Spec{Sources: 2}, nil)
+	require.Equal(t, 0, e.Streamed([]int64{1001, 1000}))
+	require.Equal(t, 1, e.Streamed([]int64{1000, 1001}))
+}

@@ -47,28 +47,28 @@ func (b bucket) release() {
 
 // Streamed picks the source to stream from their sizes: the largest that the
 // join does not need whole. It returns join.NoSource if there is none.
-//
-// Of two that are about as large it takes the first. So a self-join holds each
-// child's parents, whose number varies less than that of a parent's children,
-// and the walk down those lists is seldom mispredicted.
 func (e *Engine) Streamed(bytes []int64) int {
 	best := join.NoSource
 	if e.KeepOrder && e.spec.NeedsAll().Has(0) {
 		return best // a table gives its keys in the order they came
 	}
 	for source, size := range bytes {
-		if !e.spec.NeedsAll().Has(source) && (best == join.NoSource || size > bytes[best]+bytes[best]/8 && !e.KeepOrder) {
+		if !e.spec.NeedsAll().Has(source) && (best == join.NoSource || size > bytes[best] && !e.KeepOrder) {
 			best = source
 		}
 	}
 	return best
 }
 
+// streamedIn streams the source that would take most of a table, and the first
+// of two that are close. So a self-join holds each child's parents, whose number
+// varies less than that of a parent's children and is seldom mispredicted.
 func (e *Engine) streamedIn(b bucket) int {
 	bytes := make([]int64, len(b))
 	for source, rows := range b {
-		bytes[source] = rows.Size().Bytes
+		bytes[source] = rows.Size().InTable(1, 1)
 	}
+	bytes[0] += bytes[0] / 8
 	return e.Streamed(bytes)
 }
 
@@ -133,7 +133,7 @@ func (e *Engine) inParts(members team, total, part int, run func(w *worker, firs
 				return err
 			}
 			if len(members) == 1 {
-				continue // a lone worker's part is its whole bucket
+				continue // a lone worker ends its part with its bucket
 			}
 			if err := w.lane.EndPart(); err != nil {
 				return err

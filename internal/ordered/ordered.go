@@ -92,7 +92,8 @@ func (w *Writer) AbortWith(ctx context.Context) (stop func() bool) {
 	return context.AfterFunc(ctx, func() { w.Abort(ctx.Err()) })
 }
 
-// Spill passes on the buffer, as it has grown, in the middle of a part, and returns the next.
+// Spill passes on the buffer, as it has grown, and returns the next. The part
+// goes on, unless [Writer.Independent] ends it.
 func (l *Lane) Spill(buffer []byte) ([]byte, error) {
 	l.Buffer, l.part = buffer, l.part+len(buffer)
 	ending := partGoesOn

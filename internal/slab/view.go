@@ -72,7 +72,7 @@ func Copy(dst, src Field, stride Stride) {
 	}
 }
 
-// leading[n] picks the first n bytes of two words.
+// leading[n] picks the first n bytes of two words, or all that they have.
 var leading = func() (masks [2 * Short][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
